@@ -1,0 +1,1 @@
+"""Skills, model prompts and record layouts."""

@@ -1,0 +1,1 @@
+"""Whatever turns a brief into operations."""

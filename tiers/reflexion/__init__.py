@@ -1,0 +1,1 @@
+"""Tier 3: lessons, recalled when their error happens."""

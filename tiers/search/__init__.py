@@ -1,0 +1,1 @@
+"""Indexes and ranking. Everything here can be rebuilt."""

@@ -1,0 +1,1 @@
+"""Tier 2: knowledge, loaded at every spawn."""

@@ -1,0 +1,1 @@
+"""Files, history and settings."""

@@ -1,0 +1,18 @@
+"""Failures that are the user's to mend, as against bugs."""
+
+
+class TiersError(Exception):
+    """An expected failure. The message is one sentence with the cause and the remedy."""
+
+
+class NewerFormat(TiersError):
+    """Something was stored by a later release."""
+
+    def __init__(self, path: str, found: int, known: int) -> None:
+        super().__init__(
+            f"{path} has format {found}, but this Tiers reads up to {known}; upgrade Tiers."
+        )
+
+
+class ChangedOnDisk(TiersError):
+    """A file is no longer what it was when it was read."""

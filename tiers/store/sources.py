@@ -1,0 +1,49 @@
+"""Where each memory came from, and how often it was said."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections import defaultdict
+from dataclasses import astuple, dataclass, fields
+
+
+@dataclass(frozen=True)
+class Source:
+    """`key` names the message or call. Sources that share a `mention` count once."""
+
+    key: str
+    mention: str
+    session: str | None = None
+    transcript: str | None = None
+    uuid: str | None = None
+    line: int | None = None
+    tool_use_id: str | None = None
+    quote: str = ""
+    at: str = ""
+
+
+_COLUMNS = ", ".join(column.name for column in fields(Source))
+
+
+def add_source(state: sqlite3.Connection, memory: str, source: Source, change: int) -> None:
+    row = (memory, *astuple(source), change)
+    marks = ", ".join("?" * len(row))
+    state.execute(f"INSERT OR IGNORE INTO sources (memory, {_COLUMNS}, change) VALUES ({marks})", row)
+
+
+def sources_of(state: sqlite3.Connection, memory: str) -> list[Source]:
+    rows = state.execute(
+        f"SELECT {_COLUMNS} FROM sources WHERE memory = ? ORDER BY at, rowid", (memory,)
+    )
+    return [Source(*row) for row in rows]
+
+
+def all_sources(state: sqlite3.Connection) -> defaultdict[str, list[Source]]:
+    found = defaultdict(list)
+    for memory, *row in state.execute(f"SELECT memory, {_COLUMNS} FROM sources ORDER BY at, rowid"):
+        found[memory].append(Source(*row))
+    return found
+
+
+def count_mentions(sources: list[Source]) -> int:
+    return len({source.mention for source in sources})

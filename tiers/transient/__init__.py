@@ -1,0 +1,1 @@
+"""Tier 4: records that are pruned."""

@@ -1,0 +1,1 @@
+"""The work around the tiers: installing, the worker and health."""

@@ -1,0 +1,132 @@
+"""The index of the conversation copy, which all worktrees share."""
+
+from __future__ import annotations
+
+import re
+import sqlite3
+from collections import defaultdict
+
+from tiers.search.database import discard, is_busy, open_cache
+from tiers.search.terms import any_of, indexed, terms
+from tiers.store import limits
+from tiers.store.project import Project
+from tiers.store.state import PATIENCE, get_meta, transaction
+
+_VERSION = 1
+_SCHEMA = """
+CREATE TABLE progress (copy TEXT, message INTEGER);
+CREATE VIRTUAL TABLE turns USING fts5 (terms, content = '', tokenize = 'ascii');
+INSERT INTO turns (turns, rank) VALUES ('automerge', 16)
+"""
+_MONTHS = "january february march april may june july august september october november december"
+_POOL = 400
+# What a turn takes from the turns one and two away. An answer often lacks its question's words.
+_FROM_EARLIER = (0.5, 0.25)
+_FROM_LATER = (0.3, 0.12)
+_FROM_SESSION = 0.5
+_ON_DATE = 2.0
+
+
+class ConversationIndex:
+    def __init__(self, project: Project, state: sqlite3.Connection) -> None:
+        self._path = project.history_file("conversation", "index.db")
+        self._state = state
+        self._db = open_cache(self._path, _SCHEMA, _VERSION, PATIENCE)
+
+    def close(self) -> None:
+        self._db.close()
+
+    def rebuild(self) -> None:
+        self.close()
+        discard(self._path)
+        self._db = open_cache(self._path, _SCHEMA, _VERSION, PATIENCE)
+        self._catch_up()
+
+    def refresh(self) -> None:
+        try:
+            self._catch_up()
+        except sqlite3.DatabaseError as error:
+            if not is_busy(error):
+                self.rebuild()
+
+    def scores(self, query: str, span: range) -> dict[int, float]:
+        """BM25 for the best matches among a range of message ids."""
+        wanted = list(dict.fromkeys(terms(query)))[: limits.QUERY_TERMS]
+        if not wanted:
+            return {}
+        select = (
+            "SELECT rowid, -rank FROM turns WHERE turns MATCH ? AND rowid >= ? AND rowid < ? "
+            "ORDER BY rank LIMIT ?"
+        )
+        arguments = (any_of(wanted), span.start, span.stop, _POOL)
+        try:
+            return dict(self._db.execute(select, arguments))
+        except sqlite3.DatabaseError:
+            self.rebuild()
+            return dict(self._db.execute(select, arguments))
+
+    def _catch_up(self) -> None:
+        copy = get_meta(self._state, "identity")
+        newest = self._state.execute("SELECT max(id) FROM messages").fetchone()[0] or 0
+        while self._db.execute("SELECT * FROM progress").fetchone() != (copy, newest):
+            with transaction(self._db):
+                indexed_copy, last = self._db.execute("SELECT * FROM progress").fetchone() or ("", 0)
+                if indexed_copy != copy:
+                    self._db.execute("INSERT INTO turns (turns) VALUES ('delete-all')")
+                    last = 0
+                newest = max(newest, last)
+                end = min(last + 5000, newest)
+                rows = self._state.execute(
+                    "SELECT id, text FROM messages WHERE id > ? AND id <= ? AND text != ''",
+                    (last, end),
+                )
+                added = ((row, indexed(text)) for row, text in rows)
+                self._db.executemany("INSERT INTO turns (rowid, terms) VALUES (?, ?)", added)
+                self._db.execute("DELETE FROM progress")
+                self._db.execute("INSERT INTO progress VALUES (?, ?)", (copy, end))
+
+
+def in_context(state: sqlite3.Connection, query: str, own: dict[int, float]) -> dict[int, float]:
+    """Scores that also weigh a turn's neighbours, its session, and a date in the query."""
+    is_question = len(set(terms(query))) > 2
+    dates = _date_prefixes(query)
+    scores: defaultdict[int, float] = defaultdict(float)
+    place: dict[int, tuple[str, str]] = {}
+    best_in: defaultdict[str, float] = defaultdict(float)
+    for message, score in own.items():
+        row = state.execute("SELECT transcript, at FROM messages WHERE id = ?", (message,)).fetchone()
+        if not row:
+            continue
+        place[message] = (row[0], row[1])
+        scores[message] += score
+        best_in[row[0]] = max(best_in[row[0]], score)
+        for side, order, weights in ((">", "ASC", _FROM_EARLIER), ("<", "DESC", _FROM_LATER)):
+            nearby = state.execute(
+                f"SELECT id FROM messages WHERE transcript = ? AND id {side} ? "
+                f"ORDER BY id {order} LIMIT 2",
+                (row[0], message),
+            )
+            for (other,), weight in zip(nearby, weights, strict=False):
+                if is_question or other in own:
+                    scores[other] += weight * score
+                    place.setdefault(other, place[message])
+    return {
+        message: (score + _FROM_SESSION * best_in[place[message][0]])
+        * (_ON_DATE if dates and dates.match(place[message][1]) else 1)
+        for message, score in scores.items()
+    }
+
+
+def _date_prefixes(query: str) -> re.Pattern[str] | None:
+    """A pattern for the timestamps that fall in the month, or else the year, that a query names."""
+    if iso := re.search(r"\b\d{4}-\d\d(?:-\d\d)?\b", query):
+        return re.compile(iso[0])
+    year = re.search(r"\b20\d\d\b", query)
+    months = [
+        f"{number:02}"
+        for number, name in enumerate(_MONTHS.split(), 1)
+        if re.search(r"\bMay\b" if name == "may" else rf"(?i)\b{name}\b", query)
+    ]
+    if not months and not year:
+        return None
+    return re.compile(f"{year[0] if year else '....'}-(?:{'|'.join(months)})")

@@ -1,0 +1,171 @@
+"""Bringing the index up to date with what changed on disk."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import asdict, replace
+
+from tiers.search.index import Index, stamps
+from tiers.search.sections import sections_of
+from tiers.search.synonyms import related_terms
+from tiers.search.terms import indexed
+from tiers.store import serena
+from tiers.store.files import Unreadable, place_of, read_note
+from tiers.store.note import Note, path_id
+from tiers.store.scan import TIERS, Listing, fingerprint
+from tiers.store.settings import Settings, load_settings
+from tiers.store.standing import read_standing
+from tiers.store.state import transaction
+
+# File times tick coarsely, so a file saved this recently may change again under the same stamp.
+SETTLING_SECONDS = 0.02
+_BATCH = 2000
+
+
+@contextmanager
+def writing(index: Index) -> Iterator[None]:
+    """A change to the index. What is derived from it knows to start again by `generation`."""
+    with transaction(index.db):
+        yield
+        index.put("generation", os.urandom(8))
+
+
+def read_context(index: Index) -> None:
+    """Copy in what hooks need beside the notes: settings, Serena's patterns, and standing."""
+    project = index.project
+    watched = [*project.settings_files(), *serena.config_files(project)]
+    context = stamps([*watched, project.history_file("standing")])
+    settings, _ = load_settings(project)
+    ignored = serena.read_patterns(project).ignored
+    with writing(index):
+        if (index.get("ignored") or ()) != ignored:
+            index.db.execute("UPDATE notes SET stamp = 0")
+            for tier in TIERS:
+                index.put(f"files:{tier}", None)
+        _copy_standing(index, settings)
+        index.put("ignored", ignored)
+        index.put("settings", asdict(settings))
+        index.put("context", context)
+
+
+def read_files(index: Index, tier: str, listings: list[Listing]) -> None:
+    deadline = time.monotonic() + index.allowance
+    found = {
+        os.path.join(listing.folder, name): stamp
+        for listing in listings
+        for name, stamp in zip(listing.names, listing.stamps, strict=True)
+    }
+    refused = [
+        (os.path.join(listing.folder, name), cause)
+        for listing in listings
+        for name, cause in listing.refused.items()
+    ]
+    refused += [(ascii(path), "has a name that is not UTF-8") for path in found if _is_odd(path)]
+    known = dict(index.db.execute("SELECT path, stamp FROM notes WHERE tier = ?", (tier,)))
+    changed = [path for path in found if known.get(path) != found[path] and not _is_odd(path)]
+    changed.sort(key=lambda path: -found[path])
+    settled = True
+    with writing(index):
+        index.put(f"files:{tier}", None)
+        index.put(f"refused:{tier}", refused)
+        for path in known.keys() - found.keys():
+            _drop(index, path, tier)
+    ignored = index.get("ignored")
+    for start in range(0, len(changed), _BATCH):
+        with writing(index):
+            # Oldest first, so that of two files with one id the original keeps it.
+            for path in reversed(changed[start : start + _BATCH]):
+                stamp = 0 if _is_fresh(path) else found[path]
+                settled &= bool(stamp)
+                _drop(index, path, tier)
+                _add(index, path, tier, stamp, ignored)
+        if time.monotonic() > deadline and start + _BATCH < len(changed):
+            index.behind = True
+            return
+    with writing(index):
+        count = "SELECT count(*) FROM sections WHERE tier = ?"
+        index.put(f"size:{tier}", index.db.execute(count, (tier,)).fetchone()[0])
+        index.put(f"files:{tier}", fingerprint(listings) if settled else None)
+
+
+def terms_table(tier: str) -> str:
+    """Knowledge has its own, so that recall's statistics are about knowledge alone."""
+    return "knowledge_terms" if tier == "semantic" else "other_terms"
+
+
+def _copy_standing(index: Index, settings: Settings) -> None:
+    path = index.project.history_file("state.db")
+    rows = []
+    if os.path.exists(path):
+        with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(path, timeout=0.2)) as state:
+            rows = read_standing(state, settings)
+    index.db.execute("DELETE FROM standing")
+    index.db.executemany("INSERT INTO standing VALUES (?, ?, ?, ?, ?)", rows)
+
+
+def _is_odd(path: str) -> bool:
+    return not path.isascii() and any("\ud800" <= char <= "\udfff" for char in path)
+
+
+def _is_fresh(path: str) -> bool:
+    try:
+        return abs(time.time() - os.path.getmtime(path)) < SETTLING_SECONDS
+    except OSError:
+        return True
+
+
+def _drop(index: Index, path: str, tier: str) -> None:
+    for (row,) in index.db.execute("SELECT row FROM notes WHERE path = ?", (path,)).fetchall():
+        own = "SELECT row FROM sections WHERE note = ?"
+        index.db.execute(f"DELETE FROM {terms_table(tier)} WHERE rowid IN ({own})", (row,))
+        index.db.execute("DELETE FROM sections WHERE note = ?", (row,))
+        index.db.execute("DELETE FROM notes WHERE row = ?", (row,))
+
+
+def _add(index: Index, path: str, tier: str, stamp: int, ignored: tuple[str, ...]) -> None:
+    note, warnings = None, list[str]()
+    if not (ignored and serena.matches(ignored, serena.memory_name(index.project, path))):
+        try:
+            note = read_note(index.project, path)
+        except Unreadable as error:
+            warnings.append(str(error))
+    if note:
+        note = _with_own_id(index, note)
+        warnings += note.warnings
+    data = json.dumps(vars(note)) if note else None
+    row = index.db.execute(
+        "INSERT INTO notes (path, tier, stamp, id, warnings, data) VALUES (?, ?, ?, ?, ?, ?)",
+        (path, tier, stamp, note and note.id, "\n".join(warnings), data),
+    ).lastrowid
+    if note:
+        _add_sections(index, row or 0, note)
+
+
+def _with_own_id(index: Index, note: Note) -> Note:
+    """A note made by copying another carries its id, and must not stand in for it."""
+    others = index.db.execute("SELECT path FROM notes WHERE id = ?", (note.id,)).fetchall()
+    if any(os.path.exists(path) for (path,) in others):
+        return replace(note, id=path_id(place_of(index.project, note.path)))
+    return note
+
+
+def _add_sections(index: Index, row: int, note: Note) -> None:
+    labels = " ".join([*note.tags, *note.paths, "" if note.origin else note.title])
+    evidence = " ".join(note.details.get(key, "") for key in ("command", "error"))
+    scope = ("\n".join(note.agents).lower(), "\n".join(note.paths), " ".join(note.overrides))
+    for section in sections_of(note):
+        terms = indexed(f"{section.text} {labels} {evidence}")
+        related = f"{indexed(' '.join(note.related))} {related_terms(terms)}"
+        added = index.db.execute(
+            "INSERT INTO sections VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '')",
+            (row, note.id, note.tier, section.key, section.text, terms, related, *scope, note.updated),
+        )
+        index.db.execute(
+            f"INSERT INTO {terms_table(note.tier)} (rowid, terms, related) VALUES (?, ?, ?)",
+            (added.lastrowid, terms, related),
+        )

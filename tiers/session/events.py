@@ -1,0 +1,57 @@
+"""What a transcript says, whichever host wrote it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+SHELL = "Bash"
+
+
+@dataclass(slots=True)
+class Origin:
+    line: int
+    uuid: str | None
+    session: str
+    at: str
+    agent: str = ""
+
+
+@dataclass(slots=True)
+class Message:
+    """Words of the person (`user`) or of a model (`assistant`).
+
+    `context` is what a person's words follow: `start`, `turn`, `interrupt`, `rejection`,
+    `mid-turn`, `command`, or `unanswered` for another message of theirs.
+    """
+
+    origin: Origin
+    role: str
+    text: str
+    context: str = ""
+    scripted: bool = False
+
+
+@dataclass(slots=True)
+class Call:
+    """`subject` is a shell command or an edited path, and `change` an edit's new lines."""
+
+    origin: Origin
+    id: str
+    tool: str
+    subject: str
+    change: str = ""
+
+
+@dataclass(slots=True)
+class Result:
+    """`refused` means that the host or the person stopped the call, so it tells nothing."""
+
+    origin: Origin
+    id: str
+    output: str
+    failed: bool
+    refused: bool = False
+
+
+Event = Message | Call | Result
+EDIT_TOOLS = frozenset({"Edit", "Write", "MultiEdit", "NotebookEdit", "apply_patch"})

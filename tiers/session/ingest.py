@@ -1,0 +1,121 @@
+"""Copying what is new in a transcript into `state.db`, together with the cursor."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, BinaryIO, Protocol
+
+from tiers.session.authorship import safe_text
+from tiers.session.events import Event, Message
+from tiers.session.lines import Position, open_transcript
+from tiers.session.reader import read_events, refuse_if_foreign
+from tiers.store.note import digest
+from tiers.store.state import now, transaction
+from tiers.workspace import Workspace
+
+# How far a person's message has been learned from.
+UNLEARNED, BY_RULES, DONE = 0, 1, 2
+_BYTES_PER_COMMIT = 32_000_000
+_TAIL = 256
+
+
+class Observer(Protocol):
+    """Another reader of the same events, whose results are committed with the cursor."""
+
+    def see(self, event: Event) -> None: ...
+
+    def save(self, state: sqlite3.Connection) -> None: ...
+
+
+Observe = Callable[[str, dict[str, Any]], Observer]
+
+
+@dataclass
+class _Cursor:
+    position: Position
+    carried: dict[str, Any]
+
+
+def unread(state: sqlite3.Connection, transcripts: Iterable[str]) -> list[str]:
+    sizes = dict(state.execute("SELECT transcript, size FROM cursors").fetchall())
+    found = []
+    for path in transcripts:
+        with suppress(OSError):
+            if os.path.getsize(path) != sizes.get(path):
+                found.append(path)
+    return found
+
+
+def ingest(workspace: Workspace, path: str, observe: Observe) -> None:
+    with open_transcript(path) as file:
+        while _ingest_some(workspace, path, file, observe):
+            pass
+
+
+def _ingest_some(workspace: Workspace, path: str, file: BinaryIO, observe: Observe) -> bool:
+    """Read on from the cursor, and say whether more is left."""
+    state, size = workspace.state, os.fstat(file.fileno()).st_size
+    cursor = _load_cursor(state, path, file)
+    position, start = cursor.position, cursor.position.offset
+    observer = observe(path, cursor.carried)
+    rows = []
+    position.stop = start + _BYTES_PER_COMMIT
+    for event in read_events(file, position, cursor.carried):
+        observer.see(event)
+        if type(event) is Message:
+            rows.append(_row(workspace, path, event))
+    if not rows and not start:
+        refuse_if_foreign(path, file)
+    is_more = position.offset >= position.stop
+    with transaction(state):
+        state.executemany(
+            "INSERT OR IGNORE INTO messages (key, uuid, session, agent, transcript, line, role, "
+            "at, context, text, learned) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            rows,
+        )
+        observer.save(state)
+        place = (position.offset, position.line, _tail(file, position.offset))
+        state.execute(
+            "INSERT OR REPLACE INTO cursors VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (path, *place, -1 if is_more else size, position.skipped, json.dumps(cursor.carried)),
+        )
+    return is_more
+
+
+def _load_cursor(state: sqlite3.Connection, path: str, file: BinaryIO) -> _Cursor:
+    row = state.execute("SELECT * FROM cursors WHERE transcript = ?", (path,)).fetchone()
+    # A file that was rewritten is read again; its messages are known by their keys.
+    if not row or _tail(file, row["offset"]) != row["tail"]:
+        return _Cursor(Position(), {})
+    return _Cursor(Position(row["offset"], row["line"], row["skipped"]), json.loads(row["carried"]))
+
+
+def _tail(file: BinaryIO, offset: int) -> str:
+    file.seek(max(0, offset - _TAIL))
+    return digest(file.read(min(offset, _TAIL)))
+
+
+def _row(workspace: Workspace, path: str, message: Message) -> tuple[object, ...]:
+    origin, settings = message.origin, workspace.settings
+    text = safe_text(message.text)
+    key = origin.uuid or digest(f"{origin.at} {message.role} {text}".encode())
+    teaches = message.role == "user" and (settings.learn_from_sdk or not message.scripted)
+    place = (origin.uuid, origin.session, origin.agent, path, origin.line)
+    said = (message.role, timestamp(origin.at), message.context, text)
+    return (key, *place, *said, UNLEARNED if teaches else DONE)
+
+
+def timestamp(text: str) -> str:
+    """A host's time in the one form that history uses, so that times compare as text."""
+    if len(text) == 24 and text[-1] == "Z" and text[10] == "T":
+        return f"{text[:19]}Z"
+    try:
+        return datetime.fromisoformat(text).astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    except (ValueError, OverflowError):
+        return now()

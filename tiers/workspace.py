@@ -1,0 +1,99 @@
+"""A project, opened: its settings, history and indexes."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from tiers.search import catalog
+from tiers.search.conversation import ConversationIndex
+from tiers.search.index import Index
+from tiers.store.errors import TiersError
+from tiers.store.journal import recover
+from tiers.store.note import Note
+from tiers.store.project import Project
+from tiers.store.scan import TIERS
+from tiers.store.settings import load_settings
+from tiers.store.state import is_damage, open_state, set_aside
+
+if TYPE_CHECKING:
+    from tiers.search.embed import Embedder
+
+
+class Workspace:
+    def __init__(self, project: Project, cleanup: ExitStack) -> None:
+        self.project = project
+        self.settings, self.settings_warnings = load_settings(project)
+        self.index = Index(project)
+        self._cleanup = cleanup
+        cleanup.callback(lambda: self.index.db.close())
+
+    @cached_property
+    def state(self) -> sqlite3.Connection:
+        return self._cleanup.enter_context(closing(open_state(self.project)))
+
+    @cached_property
+    def conversation(self) -> ConversationIndex:
+        return self._cleanup.enter_context(closing(ConversationIndex(self.project, self.state)))
+
+    @cached_property
+    def embedder(self) -> Embedder | None:
+        from tiers.search.model import open_embedder
+
+        embedder = open_embedder(self.project, self.settings.embed_model)
+        return embedder and self._cleanup.enter_context(closing(embedder))
+
+    def refresh(self, *tiers: str) -> None:
+        self.index.healing(lambda: self.index.refresh(*(tiers or TIERS)))
+
+    def notes(self, *tiers: str) -> list[Note]:
+        def read() -> list[Note]:
+            self.index.refresh(*(tiers or TIERS))
+            return catalog.all_notes(self.index, *tiers)
+
+        return self.index.healing(read)
+
+    def find(self, prefix: str) -> Note:
+        self.refresh()
+        return catalog.find_note(self.index, prefix)
+
+    def warnings(self) -> list[tuple[str, str]]:
+        self.refresh()
+        return self.settings_warnings + catalog.file_warnings(self.index)
+
+
+@contextmanager
+def opened(project: Project) -> Iterator[Workspace]:
+    """Open a project. Damage that shows only halfway through is cleared for the next run."""
+    try:
+        with ExitStack() as cleanup:
+            workspace = Workspace(project, cleanup)
+            if project.initialised:
+                recover(project, workspace.state)
+            yield workspace
+    except sqlite3.DatabaseError as error:
+        if not is_damage(error):
+            raise
+        _clear_damage(project)
+        raise TiersError(
+            f"A database in {project.history} was damaged and has been replaced, and no memory "
+            "was lost; run the command again."
+        ) from None
+
+
+def _clear_damage(project: Project) -> None:
+    from tiers.search.database import discard
+
+    discard(project.index)
+    discard(project.history_file("conversation", "index.db"))
+    discard(project.history_file("vectors.db"))
+    with closing(open_state(project)) as state:
+        try:
+            verdict = state.execute("PRAGMA quick_check(1)").fetchone()[0]
+        except sqlite3.DatabaseError as error:
+            verdict = str(error)
+    if verdict != "ok":
+        set_aside(project, verdict.split("\n")[-1])

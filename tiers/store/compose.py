@@ -28,7 +28,7 @@ def compose(fields: Mapping[str, object], text: str) -> bytes:
 
     Dumper.add_representer(str, Dumper.represent_str)
     post = frontmatter.Post(redact(clean(text)).strip())
-    post.metadata.update({key: _safe(value) for key, value in fields.items() if _is_set(value)})
+    post.metadata.update({key: _safe(value) for key, value in fields.items() if is_set(value)})
     options = {"sort_keys": False, "width": 1_000_000, "default_flow_style": False}
     return f"{frontmatter.dumps(post, Dumper=Dumper, **options)}\n".encode()
 
@@ -105,7 +105,7 @@ def _line_ending(text: str) -> str:
     return found[0] if found else "\n"
 
 
-def _is_set(value: object) -> bool:
+def is_set(value: object) -> bool:
     return value is not None and value is not False and value not in ("", (), [])
 
 

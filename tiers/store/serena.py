@@ -59,3 +59,9 @@ def _full_match(pattern: str, name: str) -> bool:
         return bool(re.fullmatch(pattern, name))
     except re.error:
         return pattern == name
+
+
+def relink(data: bytes, old: str, new: str) -> bytes:
+    """A file with its `mem:` links to one name pointing at another."""
+    decoded = decode(data)
+    return decoded.encode(LINK.sub(lambda m: f"mem:{new}" if m[1] == old else m[0], decoded.text))

@@ -1,0 +1,208 @@
+"""Whether a new statement repeats, replaces or retracts an old one.
+
+Similarity cannot tell a reversal from a repeat, so this looks at what differs. A duplicate is
+cheap and a lost fact is not: anything short of a clear case is `UNSURE` or `DISTINCT`.
+"""
+
+from __future__ import annotations
+
+import re
+from enum import Enum
+from functools import cache
+from itertools import combinations
+
+from tiers.learning.claim import Claim, claim_of, is_number
+from tiers.learning.outright import is_name
+
+
+class Relation(Enum):
+    """In the order of precedence among several neighbours."""
+
+    SAME = 1
+    REPLACES = 2
+    RETRACTS = 3
+    UNSURE = 4
+    DISTINCT = 5
+
+
+# Choices of which a project makes one.
+_RIVALS = """
+npm pnpm yarn bun; pip uv poetry pipenv conda; tabs spaces; single double; master main trunk;
+jest vitest mocha; pytest unittest; black ruff yapf; eslint biome; webpack vite rollup esbuild;
+mysql postgres sqlite mariadb mongodb; redux zustand mobx; react vue svelte angular; maven gradle;
+enabled disabled; before after; true false; rebase squash; yaml toml json xml; aws gcp azure;
+docker podman; daily weekly monthly hourly nightly; seconds minutes hours days weeks; utc local;
+camelCase snake_case kebab-case PascalCase; short long; light dark; public private; sync async;
+english spanish korean japanese chinese vietnamese; inglés español; uppercase lowercase
+"""
+# Words whose presence or absence leaves a statement the same.
+_LIGHT = """run write put keep add set follow format do file code directly straight new
+automatically auto instead live located stay listen apply called named any anyway project repo"""
+# Several values can be true at once of these.
+_OPEN_ENDED = re.compile(r"(?i)\b(?:support|allow|open|ignor|skip|block|exclud|includ|accept|see)")
+_QUALIFIER = r"(?i)\b(?:for|in|on|when|before|after|during|to|of|para|cho)\b"
+
+
+def relate(old: str, new: str, is_close: bool = False) -> Relation:
+    """`is_close` says that embeddings find the two alike, which excuses a little rewording."""
+    if old.casefold().strip(" .!。") == new.casefold().strip(" .!。"):
+        return Relation.SAME
+    before, after = claim_of(old), claim_of(new)
+    if is_name(old) and is_name(new) and max(len(before.terms), len(after.terms)) <= 4:
+        return Relation.SAME if before.terms[-1:] == after.terms[-1:] else Relation.REPLACES
+    if not before.words & after.words:
+        return Relation.DISTINCT
+    if after.withdraws != before.withdraws:
+        return _withdrawal(before, after)
+    lost = [term for term in before.terms if term not in after.words | _light()]
+    gained = [term for term in after.terms if term not in before.words | _light()]
+    shared = before.words & after.words
+    flipped = ((before.denied ^ after.denied) & shared) - _light()
+    if not lost and not gained and shared - _light():
+        return _same_words(before, after, bool(flipped))
+    if is_close and not flipped and _is_reworded(before, after, lost, gained):
+        return Relation.SAME
+    if _takes_new_value(before, after, lost, gained, flipped):
+        return Relation.REPLACES
+    return Relation.UNSURE if _may_clash(before, after, lost, gained, flipped) else Relation.DISTINCT
+
+
+def overlap(first: Claim, second: Claim) -> float:
+    """The share of the shorter claim that the other has too."""
+    mine, theirs = first.words - _light(), second.words - _light()
+    return len(mine & theirs) / (min(len(mine), len(theirs)) or 1)
+
+
+def _withdrawal(before: Claim, after: Claim) -> Relation:
+    shared = (before.words & after.words) - _light()
+    if before.withdraws:
+        agrees = shared <= after.denied
+        return Relation.UNSURE if overlap(before, after) > 0.6 and not agrees else Relation.DISTINCT
+    if not shared or (not after.cancels and shared <= before.denied and not after.changes):
+        return Relation.DISTINCT
+    covered = len(shared) / len(before.words - _light())
+    is_whole = covered >= 0.5 and not re.search(r"(?i)\band\b|;|\. \w", before.text)
+    if is_whole and after.words - _light() == shared and (after.cancels or not before.denied):
+        return Relation.RETRACTS
+    is_about_it = max(covered, overlap(before, after)) >= 1 / 3 or bool(shared & after.exact)
+    return Relation.UNSURE if is_about_it and covered >= 0.15 else Relation.DISTINCT
+
+
+def _same_words(before: Claim, after: Claim, is_flipped: bool) -> Relation:
+    verbs = [claim.words & _light() for claim in (before, after)]
+    if verbs[0] - verbs[1] and verbs[1] - verbs[0] and len(before.words & after.words) < 3:
+        return Relation.DISTINCT
+    if is_flipped:
+        # With two negations in play, "don't A without B" may well mean "B before A".
+        is_plain = not re.search(r"(?i)\b(?:without|unless|until)\b", before.text + after.text)
+        return Relation.REPLACES if is_plain else Relation.UNSURE
+    if bool(before.denied) != bool(after.denied) or _is_swapped(before, after):
+        return Relation.UNSURE
+    return Relation.SAME
+
+
+def _is_swapped(before: Claim, after: Claim) -> bool:
+    """Whether two terms changed places around a third, as against a phrase moving as a whole."""
+    order = [term for term in dict.fromkeys(before.terms) if term in after.words][:30]
+    places = [after.terms.index(term) for term in order]
+    if places == sorted(places):
+        return False
+    numbers = [[term for term in claim.terms if is_number(term)] for claim in (before, after)]
+    skeletons = [re.findall(r"(?i)\b(?:to|from|into|for|than|then|on|in|with)\b", c.text) for c in (before, after)]
+    is_same_frame = bool(skeletons[0]) and skeletons[0] == skeletons[1]
+    is_reversed = any(a > b > c for a, b, c in combinations(places, 3))
+    return numbers[0] != numbers[1] or is_reversed or is_same_frame
+
+
+def _is_reworded(before: Claim, after: Claim, lost: list[str], gained: list[str]) -> bool:
+    differing = {*lost, *gained}
+    if differing & (before.exact | after.exact | _rivals().keys()) or after.changes:
+        return False
+    if bool(before.denied) != bool(after.denied) or _is_swapped(before, after):
+        return False
+    # One word in place of another is how distinct facts look; so is an added qualifier.
+    is_twin = len(lost) == len(gained) and _places(before, lost) == _places(after, gained)
+    qualifiers = [len(re.findall(_QUALIFIER, claim.text)) for claim in (before, after)]
+    is_narrowed = not (lost and gained) and qualifiers[0] != qualifiers[1]
+    return (before.text + after.text).isascii() and not is_twin and not is_narrowed
+
+
+def _takes_new_value(
+    before: Claim, after: Claim, lost: list[str], gained: list[str], flipped: frozenset[str]
+) -> bool:
+    if after.adds or before.withdraws:
+        return False
+    if flipped and flipped <= after.denied and not lost and not before.denied:
+        # "Use ruff instead of black" denies the whole of "use black", and names its successor.
+        return len(gained) == 1 and gained[0] not in after.denied
+    if len(lost) != 1 or len(gained) != 1 or flipped or {*lost, *gained} & (before.denied | after.denied):
+        return False
+    if len((before.words & after.words) - _light()) < 1 and not _are_rivals(lost[0], gained[0]):
+        return False
+    if _OPEN_ENDED.search(after.text) or _is_subject(after, gained[0]) or _is_subject(before, lost[0]):
+        return False
+    if is_number(lost[0]) and is_number(gained[0]):
+        return after.changes or gained[0] in after.terms[-3:]
+    return _are_rivals(lost[0], gained[0]) and not _is_purpose(after, gained[0])
+
+
+def _may_clash(
+    before: Claim, after: Claim, lost: list[str], gained: list[str], flipped: frozenset[str]
+) -> bool:
+    share = overlap(before, after)
+    shared = (before.words & after.words) - _light()
+    if not shared or after.adds or len(shared) < 0.2 * max(len(before.words), len(after.words)):
+        return False
+    if after.changes and share >= 0.3 and gained:
+        return True
+    if flipped:
+        return share >= 0.6
+    if not lost or not gained or (set(lost) <= before.denied and set(gained) <= after.denied):
+        return False
+    has_own_subject = _is_subject(before, lost[0]) and _is_subject(after, gained[0])
+    if has_own_subject and _places(before, lost)[0] == _places(after, gained)[0]:
+        return False
+    if _is_purpose(before, lost[-1]) and _is_purpose(after, gained[-1]):
+        return False
+    has_rivals = any(
+        _are_rivals(a, b) or (is_number(a) and is_number(b)) for a in lost for b in gained
+    )
+    return share >= (0.33 if has_rivals else 0.5) and min(len(lost), len(gained)) <= 3
+
+
+def _is_subject(claim: Claim, term: str) -> bool:
+    """Whether a term stands in what the statement is about, before its verb."""
+    verb = re.search(
+        r"(?i)\b(?:is|are|has|have|must|should|runs|uses|lives?|goes|go|needs?|returns|listens"
+        r"|expires?|dùng|là|es|son|usa)\b|[은는] |是|は",
+        claim.text,
+    )
+    if verb:
+        return term in claim_of(claim.text[: verb.start()]).words
+    opens_with_it = claim_of(claim.text.split()[0]).terms[:1] == (term,)
+    return opens_with_it or (claim.terms[0] == term and claim.text.lower().startswith("the "))
+
+
+def _is_purpose(claim: Claim, term: str) -> bool:
+    """Whether a term only says where a choice applies: "for caching", "to validate requests"."""
+    purpose = re.search(r"(?i)\bus[ea]\w* \S+.*?\b(?:for|to|para)\b(.*)", claim.text)
+    return bool(purpose and term in claim_of(purpose[1]).words)
+
+
+def _places(claim: Claim, terms: list[str]) -> list[int]:
+    return [claim.terms.index(term) for term in terms]
+
+
+def _are_rivals(first: str, second: str) -> bool:
+    return first in _rivals() and _rivals()[first] == _rivals().get(second)
+
+
+@cache
+def _rivals() -> dict[str, int]:
+    groups = (group.split() for group in _RIVALS.split(";"))
+    return {t: n for n, group in enumerate(groups) for word in group for t in claim_of(word).terms}
+
+
+@cache
+def _light() -> frozenset[str]:
+    return claim_of(_LIGHT).words

@@ -1,0 +1,53 @@
+"""Remembering and forgetting because someone asked."""
+
+from __future__ import annotations
+
+import os
+
+from tiers.learning.revision import Fields, revising
+from tiers.learning.trust import STATED, Statement
+from tiers.learning.update import Outcome, Updater
+from tiers.store import limits
+from tiers.store.compose import is_set
+from tiers.store.decode import clean
+from tiers.store.errors import TiersError
+from tiers.store.note import Note
+from tiers.store.redact import MASK, redact
+from tiers.store.sources import Source
+from tiers.store.state import now
+from tiers.workspace import Workspace
+
+
+def remember(
+    workspace: Workspace, text: str, scope: str = "local", fields: Fields | None = None
+) -> Outcome:
+    with revising(workspace, "remember") as revision:
+        outcome = Updater(revision).save(explicit_statement(text, scope, fields or {}))
+    assert outcome
+    return outcome
+
+
+def explicit_statement(text: str, scope: str, fields: Fields, origin: str = STATED) -> Statement:
+    if len(text) > limits.STATEMENT_CHARS:
+        raise TiersError(
+            f"The text is over {limits.STATEMENT_CHARS:,} characters; save it as a file in the "
+            "store's knowledge folder instead."
+        )
+    text = redact(clean(text)).strip()
+    if not text.replace(MASK, "").strip():
+        raise TiersError("There is nothing to remember: the text is empty, or only a secret.")
+    given = tuple((key, value) for key, value in fields.items() if is_set(value))
+    return Statement(text, origin, command_source(text), scope, is_explicit=True, fields=given)
+
+
+def command_source(quote: str) -> Source:
+    key = os.urandom(8).hex()
+    return Source(key, key, os.getenv("CLAUDE_CODE_SESSION_ID"), quote=quote[:400], at=now())
+
+
+def forget(workspace: Workspace, prefixes: list[str]) -> list[Note]:
+    with revising(workspace, "forget") as revision:
+        notes = list({note.id: note for note in map(workspace.find, prefixes)}.values())
+        for note in notes:
+            revision.retire(note, "rejected", "forgot")
+    return notes

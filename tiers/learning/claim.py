@@ -16,7 +16,7 @@ _CANCELS = re.compile(
     |take\ back|i\ was\ wrong|no\ longer\ (?:applies|apply|holds|matters)|(?:doesn'?t|don'?t)\ (?:apply|matter)
     |(?:is|are|was|been|'s)\ (?:now\ )?(?:lifted|over|obsolete|history|cancell?ed|revoked|void|dead|moot|off\b(?=\W*$))
     |(?:ignore|drop|cancel|ditch)\ (?:the|that|my|what)\b(?=.*\b(?:rule|limit|requirement|said|note|thing|ban|policy))
-    |fair\ game|(?:fine|ok|okay|allowed)\ (?:again|now)|olvida\w*|bỏ\ (?:qua|quy)|hủy|huỷ)\b
+    |fair\ game|(?:fine|ok|okay|allowed)\ (?:to\ \w+\ )?(?:again|now)|olvida\w*|bỏ\ (?:qua|quy)|hủy|huỷ)\b
     |취소|잊어|무시해|폐지|取消|作废|作廢|忘[了掉]|撤回|廃止|忘れて|取り消"""
 )
 # These say that something has ended.
@@ -39,13 +39,21 @@ _REJECTS = re.compile(
     r"(?i)\b(?:instead of|rather than|in place of|en (?:vez|lugar) de|thay vì|moved off"
     r"|(?<=switched )from|(?<=moved )from|(?<=migrated )from)\b|而不是"
 )
+_IDIOMS = (
+    (r"\b(?:don'?t|do not|never) forget\b", ""),
+    (r"\b(?:leave|keep) (.{1,40}?) (?:out of|off|out)\b", r"no \1"),
+    (r"^(?:don'?t|do not|never) (.{1,80}) without (.{1,80})", r"\2 before \1"),
+    (r"\b(?:check(?:ing)? with me|get my (?:ok|approval|permission))\b", "ask"),
+    (r"\bprior to\b", "before"),
+    (r"\b(?:go(?:es)?|live) under\b", "in"),
+)
 _NEGATORS = frozenset(
     "not no never dont doesnt didnt isnt arent cant cannot wont shouldnt mustnt stop avoid without "
     "nunca jamás sin evita không đừng cấm forbidden banned".split()
 )
 _CJK_NEGATOR = re.compile(r"不要|不能|不用|不许|不准|不|[别別]|禁止|지 ?[마말않]\w*|\b안 |금지|없\w*|ないで|ない|ません")
 _CJK_FILLER = re.compile(
-    r"每次|一下|都要|必[须須]|使用|我[们們]|[请請的了是用都要先把在之]|ください|します|して|です|ます|必ず|常に|[はをがにでのと]"
+    r"每次|一下|一律|所有|すること|こと|都要|必[须須]|使用|我[们們]|之(?=[前后後])|[请請的了是用都要先把在]|ください|します|して|です|ます|必ず|常に|[はをがにでのと]"
     r"|항상|반드시|절대|꼭|사용\w*|\b써\w*|(?<=\w)(?:해 ?줘|해요|하세요|합니다|한다|할|해|줘|이야|입니다|으로|에서|[은는이가을를로에야])\b|\b때\b"
 )
 _TOKEN = re.compile(
@@ -94,7 +102,8 @@ def claim_of(text: str) -> Claim:
     if re.search(r"(?i)\b(?:prefer|use|favou?r|choose)", marked):
         marked = re.sub(r"\bover\b", ", not ", marked)
     marked = re.sub(r"(?i)\b(not \S+) to\b", r"\1,", marked) if changes else marked
-    marked = re.sub(r"(?i)\b(?:don'?t|do not|never) forget\b", "", marked)
+    for pattern, plainer in _IDIOMS:
+        marked = re.sub(pattern, plainer, marked, flags=re.I)
     for cue in (_CANCELS, _ENDS, _CHANGES):
         marked = cue.sub(" ", marked)
     terms: list[str] = []
@@ -118,6 +127,7 @@ def _clause_terms(clause: str) -> list[tuple[str, bool, bool]]:
         # Korean and Japanese negate at the end of a clause, so the whole of it is denied.
         clause, count = _CJK_NEGATOR.subn(" ", clause)
         clause, negated = _CJK_FILLER.sub(" ", clause), count % 2 == 1
+        clause = re.sub("[前后後]", r" \g<0> ", clause)
     found = []
     for token in _TOKEN.findall(re.sub(r"'s\b|'", "", clause)):
         lower = token.lower()

@@ -35,12 +35,17 @@ docker podman; daily weekly monthly hourly nightly; seconds minutes hours days w
 camelCase snake_case kebab-case PascalCase; short long; light dark; public private; sync async;
 english spanish korean japanese chinese vietnamese; inglés español; uppercase lowercase
 """
-# Words whose presence or absence leaves a statement the same.
-_LIGHT = """run write put keep add set follow format do file code directly straight new
-automatically auto instead live located stay listen apply called named any anyway project repo"""
+# Words whose presence or absence leaves a statement the same, unless little else is shared.
+_LIGHT_VERBS = """run write put keep add set follow format do live located stay listen apply call
+named happen hit make send sit belong place hold include give take work come handled done tracked
+escribe usamos 작성 돌려 실행 运行 跑 写 chạy viết"""
+_LIGHT = """file code directly straight new automatically auto anyway project repo real actual
+explicitly properly first next alongside type style stick git 것 する るこ"""
 # Several values can be true at once of these.
 _OPEN_ENDED = re.compile(r"(?i)\b(?:support|allow|open|ignor|skip|block|exclud|includ|accept|see)")
-_QUALIFIER = r"(?i)\b(?:for|in|on|when|before|after|during|to|of|para|cho)\b"
+# Words that change a statement's force, so never mere rewording.
+_TELLING = """only except unless sometimes rarely optional skip drop remove disable off out less
+fewer least maximum minimum force old legacy"""
 
 
 def relate(old: str, new: str, is_close: bool = False) -> Relation:
@@ -60,7 +65,7 @@ def relate(old: str, new: str, is_close: bool = False) -> Relation:
     flipped = ((before.denied ^ after.denied) & shared) - _light()
     if not lost and not gained and shared - _light():
         return _same_words(before, after, bool(flipped))
-    if is_close and not flipped and _is_reworded(before, after, lost, gained):
+    if not flipped and _is_reworded(before, after, lost, gained, is_close):
         return Relation.SAME
     if _takes_new_value(before, after, lost, gained, flipped):
         return Relation.REPLACES
@@ -78,23 +83,24 @@ def _withdrawal(before: Claim, after: Claim) -> Relation:
     if before.withdraws:
         agrees = shared <= after.denied
         return Relation.UNSURE if overlap(before, after) > 0.6 and not agrees else Relation.DISTINCT
-    if not shared or (not after.cancels and shared <= before.denied and not after.changes):
+    if not shared or (not after.cancels and shared <= before.denied and len(shared) < 2):
         return Relation.DISTINCT
     covered = len(shared) / len(before.words - _light())
     is_whole = covered >= 0.5 and not re.search(r"(?i)\band\b|;|\. \w", before.text)
     if is_whole and after.words - _light() == shared and (after.cancels or not before.denied):
         return Relation.RETRACTS
     is_about_it = max(covered, overlap(before, after)) >= 1 / 3 or bool(shared & after.exact)
-    return Relation.UNSURE if is_about_it and covered >= 0.15 else Relation.DISTINCT
+    return Relation.UNSURE if is_about_it and covered >= 0.1 else Relation.DISTINCT
 
 
 def _same_words(before: Claim, after: Claim, is_flipped: bool) -> Relation:
-    verbs = [claim.words & _light() for claim in (before, after)]
+    verbs = [claim.words & claim_of(_LIGHT_VERBS).words for claim in (before, after)]
     if verbs[0] - verbs[1] and verbs[1] - verbs[0] and len(before.words & after.words) < 3:
         return Relation.DISTINCT
     if is_flipped:
         # With two negations in play, "don't A without B" may well mean "B before A".
         is_plain = not re.search(r"(?i)\b(?:without|unless|until)\b", before.text + after.text)
+        is_plain &= len(before.words ^ after.words) < 2
         return Relation.REPLACES if is_plain else Relation.UNSURE
     if bool(before.denied) != bool(after.denied) or _is_swapped(before, after):
         return Relation.UNSURE
@@ -102,29 +108,55 @@ def _same_words(before: Claim, after: Claim, is_flipped: bool) -> Relation:
 
 
 def _is_swapped(before: Claim, after: Claim) -> bool:
-    """Whether two terms changed places around a third, as against a phrase moving as a whole."""
+    """Whether terms changed places within one frame, as against the sentence being recast."""
     order = [term for term in dict.fromkeys(before.terms) if term in after.words][:30]
     places = [after.terms.index(term) for term in order]
     if places == sorted(places):
         return False
     numbers = [[term for term in claim.terms if is_number(term)] for claim in (before, after)]
-    skeletons = [re.findall(r"(?i)\b(?:to|from|into|for|than|then|on|in|with)\b", c.text) for c in (before, after)]
-    is_same_frame = bool(skeletons[0]) and skeletons[0] == skeletons[1]
-    is_reversed = any(a > b > c for a, b, c in combinations(places, 3))
-    return numbers[0] != numbers[1] or is_reversed or is_same_frame
+    if numbers[0] != numbers[1] or _frame(before, set(order)) == _frame(after, set(order)):
+        return True
+    pivots = [n for n, term in enumerate(order) if term in claim_of("before after over").words]
+    return any(
+        a > b > c and order.index(after.terms[b]) in pivots for a, b, c in combinations(places, 3)
+    )
 
 
-def _is_reworded(before: Claim, after: Claim, lost: list[str], gained: list[str]) -> bool:
+def _is_reworded(
+    before: Claim, after: Claim, lost: list[str], gained: list[str], is_close: bool
+) -> bool:
+    """Whether the few words that differ come from a new way of putting it.
+
+    A word swapped or slipped into an otherwise unchanged sentence was put there on purpose.
+    """
     differing = {*lost, *gained}
-    if differing & (before.exact | after.exact | _rivals().keys()) or after.changes:
+    if differing & (before.exact | after.exact | _rivals().keys() | claim_of(_TELLING).words):
         return False
-    if bool(before.denied) != bool(after.denied) or _is_swapped(before, after):
+    if after.changes or bool(before.denied) != bool(after.denied) or _is_swapped(before, after):
         return False
-    # One word in place of another is how distinct facts look; so is an added qualifier.
-    is_twin = len(lost) == len(gained) and _places(before, lost) == _places(after, gained)
-    qualifiers = [len(re.findall(_QUALIFIER, claim.text)) for claim in (before, after)]
-    is_narrowed = not (lost and gained) and qualifiers[0] != qualifiers[1]
-    return (before.text + after.text).isascii() and not is_twin and not is_narrowed
+    if _frame(before, differing) == _frame(after, differing):
+        return False
+    if any(_is_qualifier(before, t) for t in lost) or any(_is_qualifier(after, t) for t in gained):
+        return False
+    if is_close and (before.text + after.text).isascii():
+        return True
+    longer = before if lost else after
+    is_inside = not differing & {longer.terms[-1], *claim_of(longer.text.split()[0]).terms}
+    return len(differing) == 1 and is_inside and len(longer.words - _light()) >= 3
+
+
+def _frame(claim: Claim, without: set[str]) -> list[str]:
+    """A statement's words, those of grammar included, less some terms."""
+    words = re.findall(r"\w+", claim.text.lower())
+    kept = (word for word in words if word not in ("the", "a", "an", "always", "please"))
+    return [word for word in kept if not claim_of(word).words & without]
+
+
+def _is_qualifier(claim: Claim, term: str) -> bool:
+    """Whether a term narrows a statement or lengthens a list in it."""
+    tails = re.findall(r"(?i)\b(?:for|in|on|to|when|if|during|and|or|with|at|from)\b(?=((?: \S+){1,2}))", claim.text)
+    heads = re.findall(r"(?i)(\S+)(?: and| or|,) ", claim.text)
+    return any(term in claim_of(phrase).words for phrase in tails + heads)
 
 
 def _takes_new_value(
@@ -157,7 +189,7 @@ def _may_clash(
         return True
     if flipped:
         return share >= 0.6
-    if not lost or not gained or (set(lost) <= before.denied and set(gained) <= after.denied):
+    if before.withdraws or not lost or not gained or (set(lost) <= before.denied and set(gained) <= after.denied):
         return False
     has_own_subject = _is_subject(before, lost[0]) and _is_subject(after, gained[0])
     if has_own_subject and _places(before, lost)[0] == _places(after, gained)[0]:
@@ -205,4 +237,4 @@ def _rivals() -> dict[str, int]:
 
 @cache
 def _light() -> frozenset[str]:
-    return claim_of(_LIGHT).words
+    return claim_of(f"{_LIGHT} {_LIGHT_VERBS}").words

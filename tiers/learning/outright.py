@@ -8,14 +8,14 @@ from __future__ import annotations
 import re
 
 _LEAD_IN = re.compile(
-    r"(?i)^(?:(?:no|nope|yes|yeah|yep|ok(?:ay)?|also|and|but|so|oh|well|hey|actually|btw|fyi|again"
+    r"(?i)^(?:(?:no|nope|nit|tbh|yes|yeah|yep|ok(?:ay)?|also|and|but|so|oh|well|hey|actually|btw|fyi|again"
     r"|by the way|one more thing|wait|stop|hmm+|alright|note|important|reminder|correction|ps"
     r"|that'?s (?:wrong|not right)|for future reference|for the record|just so you know|heads up)"
-    r"\b\s*[,:.!—–-]+\s*|(?:and|also|but|oh|btw|fyi|please|pls)\s+)+"
+    r"\b\s*[,:.!—–-]+\s*|(?:and|also|but|oh|btw|fyi|tbh|please|pls)\s+)+"
 )
 _REMEMBER = re.compile(
     r"(?i)^(?:please )?(?:remember(?: this)?|(?:keep|bear) in mind|don'?t forget)"
-    r"(?:\s*[:,]\s*| that (?=\w+ \w+)| (?=(?:we|i|our|the|you)\b))"
+    r"(?:\s*[:,]\s*| that (?=\w+ \w+)| (?=(?:we|i|our|you)\b))"
 )
 _LASTING = re.compile(
     r"""(?ix)\b(?:from\ now\ on|going\ forward|from\ here\ on|henceforth|as\ a\ (?:general\ )?rule
@@ -42,6 +42,15 @@ _RULE = re.compile(
     |永[远遠](?:不要|别|別|都要)|一律|始[终終](?:使用|用|要)|(?:请|請|要|^)[总總]是(?:使用|用|先)|禁止|每次.*都(?:要|必)|千[万萬](?:不要|别|別)|[绝絕][对對]?不要
     |(?:必ず|常に|絶対に?|いつも|毎回).*(?:て|で|こと|ください|下さい|禁止)[。！]?$"""
 )
+# These forms are rules only when the scorer, too, finds the sentence durable.
+_NORMATIVE = re.compile(
+    r"""(?ix)\bwe\ (?:\w+ly\ |just\ |all\ )?(?:don'?t\ (?!need|have|know|see)|do\ not\ |use\ |keep\ |only\ |settled|decided|should\ (?:have|use|keep|not))
+    |\bi\ (?:\w+ly\ )?(?:don'?t\ (?:want|like)|do\ not\ want|hate|prefer)\ |\bi'?d\ rather\b
+    |^let'?s\ (?:use|stick\ (?:with|to)|go\ with)\ .*\b(?:instead\ of|rather\ than|not)\b
+    |^(?:keep|use|put|avoid|prefer|retain|stop\ \w+ing|don'?t|do\ not|no\ need\ to)\ (?!my\b)
+    |^for\ (?:every|all|each)\b|\b(?:must|ha(?:s|ve)\ to|n'?t\ allowed|not\ allowed|go(?:es)?\ (?:in|under|through))\b"""
+)
+_LEAST_RULE_SCORE = 0.7
 _NAME = re.compile(
     r"(?i:\bmy name(?: is|'s)|^(?:you can |please )?call me|\bme llamo|\bmi nombre es"
     r"|\b(?:tôi|mình|em|anh|tớ) tên(?: là)?|\btên (?:của )?(?:tôi|mình) là) (?!gì|when|if|back)\w+"
@@ -91,12 +100,14 @@ def stands_alone(sentence: str) -> bool:
     return is_sized and not flawed and not _DANGLING.search(core)
 
 
-def outright_kind(sentence: str) -> str | None:
+def outright_kind(sentence: str, score: float = 0) -> str | None:
     """`personal`, `rule`, or None for anything less than an outright statement."""
     bare = _LEAD_IN.sub("", sentence)
     if is_name(bare) and not is_question(sentence) and len(bare) < 80:
         return "personal"
     is_stated = _REMEMBER.match(bare) or _LASTING.search(bare) or _RULE.search(without_lead_in(bare))
+    if score >= _LEAST_RULE_SCORE and len(bare) < 200 and not re.search(r"\bi (?:want|need) to", bare.lower()):
+        is_stated = is_stated or _NORMATIVE.search(without_lead_in(bare))
     is_mine = _EVERYWHERE.search(bare)
     if not (is_stated or (is_mine and is_mine.start() == 0)) or not stands_alone(sentence):
         return None

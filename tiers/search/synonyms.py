@@ -15,8 +15,9 @@ postgres postgresql pg; variable var; function func fn; parameter param argument
 character char; maximum max; minimum min; library lib; package pkg; authentication auth;
 specification spec; information info; temporary temp tmp; administrator admin; email mail;
 delete remove; edit modify touch change; answer reply response respond; short brief concise;
-store keep save persist; run execute; start launch; folder directory; hint annotation;
-second sec; minute min; image picture photo; error exception; ticket issue; check verify
+store keep save persist; run execute; start launch; hint annotation; big large huge;
+small tiny; fast quick; strip clear;
+second sec; image picture photo; error exception; ticket issue; check verify confirm
 """
 # The words of a group are about one subject, so a prompt with one may want a note with another.
 _NEAR = """

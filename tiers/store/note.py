@@ -144,6 +144,8 @@ def path_id(place: Place) -> str:
 
 
 def _title(text: str, path: str, written_by_tiers: bool) -> str:
+    if issue := re.match(r"(?i)[#* ]*known issue[*: ]*\s+(\S.*)", text):
+        return shorten(issue[1], 80)
     if heading := _HEADING.search(CODE_BLOCK.sub("", text)):
         return values.unlink(re.sub(r"\s#+$", "", (heading[1] or heading[2]).strip())).strip()
     if written_by_tiers:

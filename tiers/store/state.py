@@ -37,6 +37,7 @@ CREATE TABLE sources (
     memory TEXT, key TEXT, mention TEXT, session TEXT, transcript TEXT, uuid TEXT, line INTEGER,
     tool_use_id TEXT, quote TEXT, at TEXT, change INTEGER, PRIMARY KEY (memory, key)
 );
+CREATE TABLE errors (memory TEXT PRIMARY KEY, error TEXT);
 CREATE TABLE outcomes (key TEXT PRIMARY KEY, lesson TEXT, kind TEXT, version TEXT, at TEXT);
 CREATE TABLE stale (memory TEXT PRIMARY KEY, reason TEXT);
 CREATE TABLE rejections (proposal TEXT PRIMARY KEY, at TEXT);

@@ -30,7 +30,7 @@ def operations_for(turn: Turn) -> list[Operation]:
     for number, (sentence, score) in enumerate(zip(sentences, scores, strict=True)):
         if number <= used:
             continue
-        op, kind = "ADD", outright_kind(sentence) if is_conversational else None
+        op, kind = "ADD", outright_kind(sentence, score) if is_conversational else None
         if not kind and score < bar:
             if not (is_conversational and _may_correct(sentence)):
                 continue
@@ -62,7 +62,7 @@ def _completes(sentence: str, following: str) -> bool:
 
 
 def _tidied(quote: str) -> str:
-    text = shorten(without_lead_in(quote), 500)
+    text = shorten(without_lead_in(re.sub(r"^\(([^()]*)\)$", r"\1", quote)), 500)
     first = text.split(" ", 1)[0]
     # Only a word of grammar gets a capital: `pnpm` must stay as it was typed.
     is_grammar = first.isalpha() and first.islower() and not claim_of(first).terms

@@ -1,0 +1,20 @@
+"""The part of a long output that is worth keeping with a lesson."""
+
+from __future__ import annotations
+
+from tiers.reflexion.signature import key_lines, plain
+from tiers.store.decode import clean
+from tiers.store.redact import redact
+
+_SHORT = 500
+
+
+def excerpt(output: str) -> str:
+    """Short output whole; of longer output, the lines that identify it. Both without secrets."""
+    text = plain(output).strip()
+    if text.startswith("Exit code "):
+        text = text.partition("\n")[2].strip()
+    half = text[: len(text) // 2].strip()
+    # Some clients print a failure's output twice.
+    text = redact(clean(half if half and text.endswith(half) and len(half) > len(text) / 2 - 3 else text))
+    return text if len(text) <= _SHORT else "\n".join(key_lines(text))

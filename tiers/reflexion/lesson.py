@@ -1,0 +1,65 @@
+"""The parts of a lesson, out of its note."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from tiers.store.note import CODE_BLOCK, Note
+
+_NAMES = {
+    "issue": "known issue|issue|problem|symptoms?|error",
+    "cause": "root cause|cause|why",
+    "solution": "solution|fix|resolution|workaround",
+    "prevention": "prevention|prevent",
+}
+_ANY = "|".join(f"(?P<{part}>{names})" for part, names in _NAMES.items())
+# A heading, a bold label, or a label with a colon.
+_SECTION = re.compile(rf"(?im)^(?:#+ *|[-*] )?[*_]*(?:{_ANY})(?:[*_]*:[*_]*|[*_]* *#* *$)")
+UNREVIEWED = "unreviewed"
+
+
+@dataclass(frozen=True)
+class Lesson:
+    issue: str
+    solution: str
+    cause: str = ""
+    prevention: str = ""
+    command: str = ""
+    error: str = ""
+    pattern: str = ""
+
+
+def lesson_of(note: Note) -> Lesson:
+    masked = CODE_BLOCK.sub(lambda block: "~" * len(block[0]), note.text)
+    marks = list(_SECTION.finditer(masked))
+    # Where there are headings, "Error: ..." in the text is a quotation and no label.
+    marks = [mark for mark in marks if mark[0].startswith("#")] or marks
+    parts: dict[str, str] = {}
+    for mark, following in zip(marks, [*marks[1:], None], strict=False):
+        text = note.text[mark.end() : following.start() if following else None].strip()
+        name = str(mark.lastgroup)
+        parts[name] = f"{parts.get(name, '')}\n{text}".strip()
+    opening = note.text[: marks[0].start() if marks else None].lstrip("# ").strip()
+    issue = parts.get("issue") or opening or note.title
+    quoted = CODE_BLOCK.search(issue)
+    return Lesson(
+        issue=CODE_BLOCK.sub("", issue).strip() or note.title,
+        solution=parts.get("solution", ""),
+        cause=parts.get("cause", ""),
+        prevention=parts.get("prevention", ""),
+        command=note.details.get("command", ""),
+        error=note.details.get("error") or ("\n".join(quoted[0].split("\n")[1:-1]) if quoted else ""),
+        pattern=note.details.get("pattern", ""),
+    )
+
+
+def pattern_problem(pattern: str) -> str:
+    """Why a lesson's pattern cannot be used, or nothing."""
+    try:
+        compiled = re.compile(pattern)
+    except (re.error, RecursionError, OverflowError) as error:
+        return f"its pattern is not a regular expression ({error})"
+    if re.search(r"[*+}|][^()]*\)[*+{]", re.sub(r"\\.", "", pattern)) or pattern.count(".*") > 3:
+        return "its pattern repeats a repetition, which can take for ever to match"
+    return "its pattern matches any output" if compiled.search("") else ""

@@ -1,0 +1,178 @@
+"""Finding the lesson for an error, or keeping quiet. On the hook path."""
+
+from __future__ import annotations
+
+import marshal
+import re
+
+from tiers.reflexion import align, shell
+from tiers.reflexion.message import is_absence, message, tokens
+from tiers.reflexion.signature import VERSION, content_lines, plain, saliences
+from tiers.search.index import Index
+from tiers.search.terms import any_of, terms
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_LINES = 12
+_SHORTLIST = 8
+
+
+class Verdict:
+    """Why a lesson does or does not apply. `line` is the line of output that decided.
+
+    A lesson that `matches` also `applies`, unless it is hidden.
+    """
+
+    def __init__(self, lesson: str, data: dict[str, Any]) -> None:
+        self.lesson = lesson
+        self.data = data
+        self.matches = self.applies = False
+        self.line = ""
+        self.reason = ""
+        self.strength = 0.0
+        self.helped = 0
+
+    def decide(self, strength: float, line: str, reason: str) -> Verdict:
+        self.matches = self.applies = strength > 0
+        self.strength, self.line, self.reason = strength, line, reason
+        return self
+
+
+class Failure:
+    def __init__(self, command: str, output: str) -> None:
+        self.command = command
+        lines = content_lines(output)
+        if shell.only_quotes(command):
+            # Only the viewer's own complaint, or the shell's, is an error; the rest is content.
+            names = [name.split()[0] for name in shell.programs(command)]
+            own = tuple("fatal: " if name == "git" else f"{name}: " for name in names)
+            own += tuple(f"{sh}: line 1: {name}" for name in names for sh in ("bash", "/bin/bash"))
+            lines = [line for line in lines if line.startswith(own)]
+            output = "\n".join(lines)
+        self.output = output
+        self.scores = dict(zip(lines, saliences(lines), strict=True))
+        # Of equally telling lines the last come first, since logs end with what stopped them.
+        ranked = sorted(reversed(lines), key=lambda line: -self.scores[line])
+        self.salient = _varied(ranked)
+        self.lines = lines
+
+
+def verdicts(index: Index, failure: Failure) -> list[Verdict]:
+    """A verdict on every lesson that came close: those that apply first, the best of them first."""
+    index.refresh("reflexion")
+    if index.get("signed") != [VERSION, index.get("generation")] and not index.behind:
+        from tiers.reflexion.signatures import sync
+
+        sync(index)
+    by_pattern = _by_pattern(index, failure)
+    found = []
+    for row in dict.fromkeys([*by_pattern, *_shortlist(index, failure)]):
+        lesson, data, helped, hidden = index.db.execute(
+            "SELECT id, data, helped, hidden FROM signatures LEFT JOIN standing USING (id) "
+            "WHERE note = ?",
+            (row,),
+        ).fetchone()
+        verdict = Verdict(lesson, marshal.loads(data))
+        verdict.helped = helped or 0
+        if row in by_pattern:
+            verdict.decide(3, by_pattern[row], "its pattern matches")
+        else:
+            judge(verdict, failure)
+        if verdict.applies and hidden == verdict.data["version"]:
+            verdict.applies = False
+            verdict.reason = "it matches, but is hidden because retries kept failing"
+        if verdict.reason:
+            found.append((verdict, row))
+    found.sort(key=lambda pair: (_rank(pair[0]), pair[1]), reverse=True)
+    return [verdict for verdict, _ in found]
+
+
+def best_lessons(found: list[Verdict]) -> list[Verdict]:
+    """The best lesson, and a second only if it is for a second error in the same output."""
+    applying = [verdict for verdict in found if verdict.applies]
+    others = (v for v in applying[1:] if v.line != applying[0].line and v.strength >= 2)
+    return [*applying[:1], *others][:2]
+
+
+def judge(verdict: Verdict, failure: Failure) -> Verdict:
+    data = verdict.data
+    if data["prose"]:
+        return _judge_prose(verdict, failure)
+    for number, known in enumerate(data["lines"]):
+        result, line, why = _best_alignment(known, failure, data["advice"])
+        if number == 0 and result == align.SAME:
+            verdict.decide(2, line, "it is the same message, but for what may vary")
+        elif result == align.OTHER_SUBJECT and (number == 0 or _is_detail(known)):
+            return verdict.decide(0, line, f"it is the same kind of error, but {why}")
+        elif number == 0:
+            break
+    return verdict
+
+
+def _best_alignment(known: list[str], failure: Failure, advice: str) -> tuple[str, str, str]:
+    words = [word for word in known if word.isalpha()] or known
+    close = [line for line in failure.lines if sum(w in line for w in words) * 2 >= len(words)]
+    close += [line for line in failure.salient if line not in close]
+    best = (align.UNRELATED, "", "")
+    for line in close[:20] + close[20:][-20:]:
+        result, why = align.compare(known, tokens(line), advice)
+        if result == align.SAME:
+            return result, line, why
+        if result == align.OTHER_SUBJECT and not best[1]:
+            best = (result, line, why)
+    return best
+
+
+def _is_detail(known: list[str]) -> bool:
+    """Whether a lesser line of a lesson's error can name its subject, and so rule a match out."""
+    return known[0] == "reason" or is_absence(" ".join(known))
+
+
+def _judge_prose(verdict: Verdict, failure: Failure) -> Verdict:
+    from tiers.reflexion.prose import prose_score
+
+    context = " ".join([failure.command, *failure.salient])
+    least = max(1, max(failure.scores.values(), default=0) - 3)
+    for line in failure.salient[:5]:
+        if failure.scores[line] >= least:
+            score = prose_score(verdict.data["prose"], verdict.data["advice"], line[:220], context)
+            if score > verdict.strength:
+                verdict.decide(score, line, "its description fits")
+    return verdict
+
+
+def _by_pattern(index: Index, failure: Failure) -> dict[int, str]:
+    patterns = index.get("patterns") or []
+    text = plain(failure.output) if patterns else ""
+    found = {}
+    for row, pattern in patterns:
+        if hit := re.search(pattern, text, re.M):
+            start = text.rfind("\n", 0, hit.start()) + 1
+            found[row] = "".join(content_lines(text[start:].partition("\n")[0])) or hit[0][:200]
+    return found
+
+
+def _shortlist(index: Index, failure: Failure) -> list[int]:
+    query = "SELECT rowid FROM signature_terms WHERE signature_terms MATCH ? ORDER BY rank LIMIT ?"
+    rows: list[int] = []
+    for line in failure.salient:
+        if wanted := list(dict.fromkeys(terms(message(line))))[:30]:
+            rows += [row for (row,) in index.db.execute(query, (any_of(wanted), _SHORTLIST))]
+    return rows
+
+
+def _varied(ranked: list[str]) -> list[str]:
+    """The first lines, leaving out those that differ from one before only in their numbers."""
+    digits = str.maketrans("", "", "0123456789")
+    shapes: dict[str, str] = {}
+    for line in ranked:
+        shapes.setdefault(line.translate(digits), line)
+        if len(shapes) == _LINES:
+            break
+    return list(shapes.values())
+
+
+def _rank(verdict: Verdict) -> tuple[float, int, bool, str]:
+    return verdict.strength * verdict.applies, verdict.helped, not verdict.data["unreviewed"], verdict.data["updated"]

@@ -1,0 +1,130 @@
+"""Finding, in a stream of events, a failure, what changed, and the later success."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from tiers.reflexion import shell, symptoms
+from tiers.reflexion.excerpt import excerpt
+from tiers.reflexion.remedy import explanation, is_substitute, remedy
+from tiers.reflexion.signature import key_lines
+from tiers.session.events import EDIT_TOOLS, SHELL, Call, Event, Message, Result
+from tiers.session.ingest import timestamp
+from tiers.store.note import shorten
+from tiers.store.redact import redact
+
+# Calls after which a failure is taken to have been abandoned.
+_PATIENCE = 15
+_MOST_OPEN = 8
+_COMMAND_CHARS = 600
+
+
+@dataclass
+class Fix:
+    """A failure and what followed it. It is open until it has a `solution`."""
+
+    call: str
+    command: str
+    error: str
+    session: str
+    agent: str
+    uuid: str | None
+    line: int
+    at: str
+    task: str
+    age: int = 0
+    commands: list[str] = field(default_factory=list)
+    edits: dict[str, str] = field(default_factory=dict)
+    cause: str = ""
+    solution: str = ""
+    is_lesson: bool = False
+
+
+class Miner:
+    """What is still open is kept in `carried`, so a fix may come in a later read than its failure."""
+
+    def __init__(self, transcript: str, carried: dict[str, Any]) -> None:
+        self._transcript = transcript
+        self._carried = carried
+        self._calls: dict[str, list[str]] = carried.get("calls", {})
+        self._open = [Fix(**fix) for fix in carried.get("failures", [])]
+        self._task: str = carried.get("task", "")
+        self._just_fixed: list[Fix] = []
+        self.fixes: list[Fix] = []
+
+    def see(self, event: Event) -> None:
+        if type(event) is Call:
+            self._just_fixed = []
+            if event.tool == SHELL or event.tool in EDIT_TOOLS:
+                self._calls[event.id] = [event.tool, event.subject, event.change]
+        elif type(event) is Result:
+            call = self._calls.pop(event.id, None)
+            if call and not event.refused:
+                self._on_result(event, *call)
+        elif type(event) is Message:
+            self._on_message(event)
+
+    def save(self, state: sqlite3.Connection) -> None:
+        unanswered = list(self._calls.items())[-20:]
+        self._carried["calls"] = {key: [_kept(part) for part in call] for key, call in unanswered}
+        self._carried["failures"] = [asdict(fix) for fix in self._open]
+        self._carried["task"] = _kept(self._task)
+        rows = [(f.call, self._transcript, json.dumps(asdict(f)), not f.is_lesson) for f in self.fixes]
+        state.executemany("INSERT OR IGNORE INTO fixes VALUES (?, ?, ?, ?)", rows)
+
+    def _on_message(self, message: Message) -> None:
+        if message.role == "user":
+            self._task = message.text if len(message.text) > 20 else self._task
+            return
+        for fix in (*self._open, *self._just_fixed):
+            if not fix.cause and (fix.age <= 4 or fix.solution) and fix.agent == message.origin.agent:
+                fix.cause = explanation(message.text, fix.error)
+
+    def _on_result(self, result: Result, tool: str, subject: str, change: str) -> None:
+        is_shell = tool == SHELL
+        failed = result.failed or (is_shell and _is_hidden_failure(subject, result.output))
+        for fix in [fix for fix in self._open if fix.agent == result.origin.agent]:
+            fix.age += 1
+            if fix.age > _PATIENCE:
+                self._open.remove(fix)
+            elif not is_shell and not failed:
+                fix.edits[_kept(subject)] = _kept(change)
+            elif is_shell:
+                self._follow(fix, _kept(subject), failed)
+        if failed and is_shell:
+            self._begin(result, subject)
+
+    def _follow(self, fix: Fix, command: str, failed: bool) -> None:
+        if failed:
+            return
+        if shell.is_retry(fix.command, command) or (fix.age <= 3 and is_substitute(fix.command, fix.error, command)):
+            self._open.remove(fix)
+            fix.solution, fix.is_lesson = remedy(fix.command, fix.error, fix.commands, fix.edits, command)
+            if fix.solution:
+                self.fixes.append(fix)
+                self._just_fixed.append(fix)
+        elif not shell.only_looks(command):
+            fix.commands.append(command)
+
+    def _begin(self, result: Result, command: str) -> None:
+        error = excerpt(result.output)
+        if not key_lines(error):
+            return
+        origin = result.origin
+        place = (origin.session, origin.agent, origin.uuid, origin.line, timestamp(origin.at))
+        task = shorten(_kept(self._task), 100)
+        self._open = [*self._open[1 - _MOST_OPEN :], Fix(result.id, _kept(command), error, *place, task)]
+
+
+def _is_hidden_failure(command: str, output: str) -> bool:
+    if "|" not in command or len(output) > 20_000:
+        return False
+    return symptoms.shows_failure(output) and not shell.only_looks(command)
+
+
+def _kept(text: str) -> str:
+    # Redacting first, since a secret cut in two would no longer be recognised.
+    return redact(text[: 4 * _COMMAND_CHARS])[:_COMMAND_CHARS]

@@ -1,0 +1,130 @@
+"""Writing lessons: those that someone records, and those that were mined."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from dataclasses import replace
+from datetime import date
+
+from tiers.learning.brief import template
+from tiers.learning.remember import command_source
+from tiers.learning.revision import Fields, Revision, revising
+from tiers.reflexion import shell
+from tiers.reflexion.align import SAME, compare
+from tiers.reflexion.excerpt import excerpt
+from tiers.reflexion.lesson import UNREVIEWED, Lesson, lesson_of, pattern_problem
+from tiers.reflexion.match import Failure, verdicts
+from tiers.reflexion.message import message, tokens
+from tiers.reflexion.mine import Fix
+from tiers.reflexion.signature import key_lines
+from tiers.store.errors import TiersError
+from tiers.store.note import Note, shorten
+from tiers.store.redact import redact
+from tiers.store.sources import Source
+from tiers.store.state import get_meta
+from tiers.workspace import Workspace
+
+MINED, RECORDED = "mined", "recorded"
+SEVERITIES = ("low", "medium", "high")
+
+
+def record(workspace: Workspace, lesson: Lesson, scope: str, fields: Fields) -> Note:
+    """Save a lesson. It takes the place of a mined one for the same error."""
+    if not lesson.issue.strip() or not lesson.solution.strip():
+        raise TiersError("A lesson needs an issue and a solution; give both.")
+    if lesson.pattern and (problem := pattern_problem(lesson.pattern)):
+        raise TiersError(f"The lesson was not saved: {problem}; simplify it.")
+    lesson = replace(lesson, error=excerpt(lesson.error))
+    source = command_source(redact(lesson.error or lesson.issue))
+    with revising(workspace, "reflexion") as revision:
+        known = _same_error(revision, lesson)
+        for note in known:
+            if lesson_of(note).solution == redact(lesson.solution).strip() and note.scope in (scope, "shared"):
+                revision.reinforce(note, source)
+                return note
+        saved = _create(revision, lesson, scope, {"origin": RECORDED, **fields}, source)
+        for note in known:
+            if note.origin == MINED and note.scope == "local" and revision.is_ours(note):
+                revision.absorb(saved, note)
+        return saved
+
+
+def learn_fixes(revision: Revision) -> list[Note]:
+    """Turn the fixes that mining found into lessons, and return the new ones."""
+    state, created = revision.state, []
+    waiting = state.execute("SELECT transcript, data FROM fixes WHERE learned = 0 ORDER BY rowid")
+    rows = waiting.fetchall()
+    rejected = _rejected_errors(revision) if rows else []
+    fresh: list[tuple[list[str], Note]] = []
+    for transcript, data in rows:
+        fix = Fix(**json.loads(data))
+        lesson, line = drafted(fix), _key_tokens(fix.error)
+        place = (fix.session, transcript, fix.uuid, fix.line, fix.call)
+        source = Source(fix.call, fix.call, *place, quote=lesson.issue, at=fix.at)
+        known = [note for other, note in fresh[-200:] if _is_same(other, line)]
+        if known := known or _same_error(revision, lesson):
+            revision.reinforce(known[0], source)
+        elif fix.at > get_meta(state, "lost_at") and not any(_is_same(r, line) for r in rejected):
+            about = {"origin": MINED, "status": UNREVIEWED, "agent": fix.agent and "subagent", "task": fix.task}
+            created.append(_create(revision, lesson, "local", about, source))
+            fresh.append((line, created[-1]))
+    state.execute("UPDATE fixes SET learned = 1 WHERE learned = 0")
+    return created
+
+
+def drafted(fix: Fix) -> Lesson:
+    program = next((name for name in shell.programs(fix.command) if not shell.only_looks(name)), "")
+    problem = shorten(message(key_lines(fix.error)[0]), 160)
+    issue = f"`{program}` fails: {problem}" if program else problem
+    command = shorten(fix.command.partition("\n")[0], 200)
+    return Lesson(issue, fix.solution, fix.cause, command=command, error=fix.error)
+
+
+def fixes_in(state: sqlite3.Connection, transcripts: list[str]) -> list[Fix]:
+    rows = state.execute("SELECT transcript, data FROM fixes ORDER BY rowid")
+    wanted = set(transcripts)
+    return [Fix(**json.loads(data)) for transcript, data in rows if transcript in wanted]
+
+
+def _create(revision: Revision, lesson: Lesson, scope: str, fields: Fields, source: Source) -> Note:
+    parts = {name: getattr(lesson, name).strip() for name in ("issue", "cause", "solution", "prevention")}
+    header = {
+        "date": date.fromisoformat(source.at[:10]),
+        "agent": "main",
+        "severity": "medium",
+        "tags": [name.split()[0] for name in shell.programs(lesson.command)[:1]],
+        **{key: value for key, value in fields.items() if value},
+        "command": lesson.command,
+        "error": lesson.error,
+        "pattern": lesson.pattern,
+    }
+    text = template("records/lesson.md", **parts).replace("\n\n\n\n", "\n\n")
+    folder = revision.project.folder("reflexion", scope)
+    note = revision.create(folder, lesson.issue, header, text, "recorded", source)
+    revision.state.execute("INSERT OR REPLACE INTO errors VALUES (?, ?)", (note.id, note.details.get("error", "")))
+    return note
+
+
+def _same_error(revision: Revision, lesson: Lesson) -> list[Note]:
+    index = revision.workspace.index
+    failure = Failure("", "\n".join(key_lines(lesson.error)[:1]) or lesson.issue)
+    found = verdicts(index, failure)
+    notes = (revision.get(verdict.lesson) for verdict in found if verdict.matches)
+    return [note for note in notes if note]
+
+
+def _rejected_errors(revision: Revision) -> list[list[str]]:
+    rows = revision.state.execute(
+        "SELECT id, error, fate FROM memories JOIN errors ON memory = id "
+        "WHERE fate = 'rejected' OR (fate IS NULL AND scope != 'shared')"
+    )
+    return [_key_tokens(error) for name, error, fate in rows.fetchall() if fate or not revision.get(name)]
+
+
+def _key_tokens(error: str) -> list[str]:
+    return tokens("".join(key_lines(error)[:1]))
+
+
+def _is_same(known: list[str], seen: list[str]) -> bool:
+    return bool(known) and compare(known, seen, "")[0] == SAME

@@ -1,0 +1,119 @@
+"""Saying what fixed a failure, and whether the next agent would want to know."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from rapidfuzz.distance import OSA
+
+from tiers.reflexion import shell, symptoms
+from tiers.reflexion.signature import key_lines
+from tiers.search.terms import terms
+from tiers.store.note import shorten
+from tiers.store.redact import redact
+
+_SETUP = re.compile(
+    r"\b(?:install|sync|add|ci|build|generate|gen|fetch|pull|migrate|init|tidy|download|up|start"
+    r"|chmod|mkdir|ln|cp|mv|rm|kill|pkill|venv|activate|read-tree|stash|submodule|setup|config\w*"
+    r"|bootstrap|format|fmt|allow|login|seed|clean|create\w*)\b"
+)
+_CONFIGURATION = re.compile(
+    r"(?i)(?:\.(?:toml|ini|cfg|ya?ml|json|env|lock|mod|gradle|xml|conf)|rc|config\.\w+|ignore|makefile"
+    r"|dockerfile|requirements\S*|conftest\.py|__init__\.py|cmakelists\.txt|\.env\.\w+)$"
+)
+_WRONG_TOOL = re.compile(
+    r"(?i)command not found|: not found|no module named|parse error|configured to use|is not the"
+    r"|not recognized|externally-managed|bad substitution"
+)
+_EXPLAINS = re.compile(
+    r"(?i)\b(?:because|the (?:issue|problem|cause|reason|error) (?:is|was)|caused by|due to|turns out"
+    r"|(?:is|are|was|were|does|do|has|have)(?:n't| not)|is missing|are missing|needs? to be|requires?"
+    r"|is (?:git)?ignored|only (?:set|works))\b"
+)
+_PLUMBING = re.compile(r"\s*2>&1|\s*\|\s*(?:tail|head)\b[^|;&]*|\s*2?>\s*/dev/null")
+
+
+def is_substitute(failed: str, error: str, later: str) -> bool:
+    """Whether a later command does, with another tool, what an absent or wrong tool could not."""
+    if not _WRONG_TOOL.search(error) or (_SETUP.search(later) and not _SETUP.search(failed)):
+        return False
+    mine, theirs = set(terms(failed)), set(terms(later))
+    if shell.only_looks(later) and not shell.only_looks(failed):
+        return False
+    return len(mine & theirs) >= max(1, 0.4 * min(len(mine), len(theirs)))
+
+
+def remedy(
+    failed: str, error: str, commands: list[str], edits: dict[str, str], passed: str
+) -> tuple[str, bool]:
+    """What changed between a failure and its success, and whether that makes a lesson."""
+    was, now = _bare(failed), _bare(passed)
+    setup = [_bare(command) for command in commands if _SETUP.search(command.partition("<<")[0])]
+    configured = {path: change for path, change in edits.items() if _CONFIGURATION.search(path)}
+    evidence = "\n".join(key_lines(error))
+    if not setup and not configured and not edits and _is_typo(was, now):
+        return "", False
+    is_environmental = symptoms.is_environmental(error) and not symptoms.is_iteration(evidence)
+    if shell.only_looks(failed):
+        # A probe that finds nothing has not failed, unless it was only in the wrong place.
+        is_misplaced = now.startswith("cd ") and not was.startswith("cd ")
+        is_environmental &= is_misplaced or bool(_WRONG_TOOL.search(error))
+    steps = [f"Run `{_short(command)}`." for command in list(dict.fromkeys(setup))[-2:]]
+    is_reworded = was != now and is_environmental
+    shown = configured or ({} if steps or is_reworded else edits)
+    steps += [_edit_step(path, change) for path, change in list(shown.items())[:3]]
+    if was != now and (not steps or (is_reworded and not configured and _adds_to(was, now))):
+        steps.append(_change_step(was, now))
+    is_fixed_outside = bool(setup or configured or was != now)
+    is_house_rule = symptoms.breaks_house_rule(evidence) and bool(edits)
+    return " ".join(steps), (is_environmental and is_fixed_outside) or is_house_rule
+
+
+def explanation(text: str, error: str) -> str:
+    """The agent's own account of an error's cause, if a message gives one."""
+    for sentence in re.split(r"(?<=[.!:])\s+|\n", redact(text[:1500]))[:6]:
+        is_plan = re.match(r"(?i)(?:now |so )?(?:let me|let's|i'll|i will|i need to)\b", sentence)
+        is_about_it = set(terms(sentence)) & set(terms(error)) or len(text) < 300
+        if _EXPLAINS.search(sentence) and is_about_it and not is_plan and len(sentence) > 20:
+            return shorten(re.split(r"(?i),? (?:so |[—-] )?(?:let me|i'll)\b", sentence)[0], 300).rstrip(":")
+    return ""
+
+
+def _bare(command: str) -> str:
+    return _PLUMBING.sub("", command).strip()
+
+
+def _short(command: str) -> str:
+    first, _, more = command.partition("\n")
+    return shorten(re.sub(r"""(?: &&)? git commit -m "\$\(cat <<.*""", "", first), 200) + " …" * bool(more)
+
+
+def _is_typo(was: str, now: str) -> bool:
+    before, after = was.split(), now.split()
+    if len(before) != len(after):
+        return False
+    changed = [(old, new) for old, new in zip(before, after, strict=True) if old != new]
+    if len(changed) != 1:
+        return False
+    old, new = changed[0]
+    # `python3` for `python`, or `pnpm` for `npm`, is a fact about the machine.
+    is_other_tool = old == before[0] and (new.rstrip("0123456789.") == old or {old, new} == {"npm", "pnpm"})
+    return OSA.distance(old, new) <= 2 and not is_other_tool
+
+
+def _adds_to(was: str, now: str) -> bool:
+    return was in now or shell.programs(was) != shell.programs(now)
+
+
+def _change_step(was: str, now: str) -> str:
+    if now.endswith(was):
+        return f"Put `{_short(now.removesuffix(was).strip())}` before the command."
+    if now.startswith(was):
+        return f"Add `{_short(now.removeprefix(was).strip())}` to the command."
+    return f"Run it as `{_short(now)}`."
+
+
+def _edit_step(path: str, change: str) -> str:
+    name = os.path.basename(path)
+    return f"In `{name}`, write `{shorten(change, 160)}`." if change.strip() else f"Edit `{name}`."

@@ -1,0 +1,109 @@
+"""Just enough of a shell command's shape to tell what it runs. On the hook path; no `re`."""
+
+from __future__ import annotations
+
+_VIEWERS = frozenset("grep rg ag egrep cat bat head tail less diff nl strings tiers".split())
+_LOOKERS = _VIEWERS | frozenset(
+    "ls find fd which type test [ [[ pgrep ps lsof stat file wc pwd echo printf sort uniq cut awk "
+    "sed jq tr du tree sleep true date command xargs".split()
+)
+_GIT_VIEWS = frozenset("diff log show grep blame".split())
+_GIT_LOOKS = _GIT_VIEWS | frozenset("status branch rev-parse cat-file ls-files ls-tree remote".split())
+_SCENERY = frozenset("cd export echo printf set source . sleep true pushd popd for do done".split())
+_WRAPPERS = frozenset("sudo time env nohup exec timeout npx bunx".split())
+_RUNNERS = frozenset("npm pnpm yarn bun uv poetry mise".split())
+
+
+def pipelines(command: str) -> list[list[str]]:
+    """The words of the first program of each pipeline. Quotes group; a heredoc ends the reading."""
+    found: list[list[str]] = [[]]
+    word, quote, piped, last = "", "", False, ""
+    for char in command[:4000].replace("\\\n", " ") + "\n":
+        if quote:
+            quote, word = ("", word) if char == quote else (quote, word + char)
+        elif char in "'\"":
+            quote = char
+        elif char not in " \t\n;|&()" or (char == "&" and last == ">"):
+            word += char
+        else:
+            if word.startswith("<<"):
+                break
+            if word and not piped:
+                found[-1].append(word)
+            word = ""
+            if char == "|" and last != "|":
+                piped = True
+            elif char in "\n;&|":
+                piped = False
+                found.append([])
+        last = char
+    return [words for words in map(_unwrapped, found) if words]
+
+
+def programs(command: str) -> list[str]:
+    """What a command runs, each with its subcommand or script: `git push`, `python app.py`."""
+    return [_name(words) for words in pipelines(command) if words[0] not in _SCENERY]
+
+
+def only_quotes(command: str) -> bool:
+    """Whether all that a command prints is the content of files, however much like an error."""
+    return _only(command, _VIEWERS | {"ls", "echo"}, _GIT_VIEWS)
+
+
+def only_looks(command: str) -> bool:
+    return _only(command, _LOOKERS, _GIT_LOOKS)
+
+
+def is_retry(failed: str, later: str) -> bool:
+    """Whether a later command runs what failed, perhaps wrapped or with other options."""
+    return runs_any(later, fingerprints(failed))
+
+
+def fingerprints(command: str) -> list[list[int]]:
+    """Checksums of the words that name each program in a command that does more than look."""
+    names = programs(command)
+    telling = [name for name in names if not only_looks(name)] or names
+    return [[_checksum(word) for word in name.split()] for name in telling]
+
+
+def runs_any(command: str, wanted: list[list[int]]) -> bool:
+    lines = [line for line in pipelines(command) if line[0] not in _SCENERY]
+    # `pip install pytest` and `which pytest` name a program without running it.
+    running = (line[:1] if line[0] in _LOOKERS or "install" in line else line for line in lines)
+    present = {_checksum(word.rpartition("/")[2]) for line in running for word in line}
+    present |= {_checksum(word) for name in programs(command) for word in name.split()}
+    return any(present.issuperset(program) for program in wanted)
+
+
+def _checksum(word: str) -> int:
+    return int.from_bytes(word.rstrip("3").encode("utf-8", "replace")) % 1_000_000_007
+
+
+def may_hide_failure(command: str) -> bool:
+    return "|" in command or ";" in command or "\n" in command.strip()
+
+
+def _only(command: str, plain: frozenset[str], git: frozenset[str]) -> bool:
+    names = [name.split() for name in programs(command)]
+    is_echo = not names and bool(command.strip())
+    return is_echo or (bool(names) and all(n[0] in plain or (n[0] == "git" and n[-1] in git) for n in names))
+
+
+def _unwrapped(words: list[str]) -> list[str]:
+    while words and (words[0] in _WRAPPERS or "=" in words[0] or words[0][0].isdigit()):
+        words = words[1:]
+    return [word for word in words if not word.lstrip("012").startswith(">")]
+
+
+def _name(words: list[str]) -> str:
+    program, rest = words[0].rpartition("/")[2] or words[0], words[1:]
+    if rest[:1] in (["-C"], ["-c"]) and program in ("git", "make"):
+        rest = rest[2:]
+    if rest[:1] == ["-m"]:
+        return _name(rest[1:] or [program])
+    if program in _RUNNERS and rest[:1] in (["run"], ["exec"]):
+        rest = rest[1:]
+    is_inline = rest[:1] in (["-c"], ["-e"]) or program in _LOOKERS or program in ("pytest", "tsc")
+    subject = next((word for word in rest if not word.startswith("-")), "")
+    subject = subject.rpartition("/")[2]
+    return program if is_inline or not subject or " " in subject else f"{program} {subject}"

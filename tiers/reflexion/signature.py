@@ -1,0 +1,99 @@
+"""The lines of an error that say what went wrong. Raise VERSION when the result changes."""
+
+from __future__ import annotations
+
+import re
+
+VERSION = 1
+_MOST_CHARS = 40_000
+_LONGEST_LINE = 400
+_KEY_LINES = 4
+
+_ANSI = re.compile(r"\x1b(?:\[[0-9;?]*[A-Za-z]|\(B)")
+# What CI, test runners and task runners put before a line.
+_PREFIX = re.compile(
+    r"\s*(?:\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d[\d.,]*Z?\]?\s+|\[[\w :./#@-]{1,30}\]:?(?:\s|$)|#\d* (?:\d+\.\d+ )?"
+    r"|E\s+|npm (?:ERR!|error) |[\w.-]+-\d+ +\| |@?[\w/-]+[ :](?:test|build|lint|typecheck|dev): ?|remote: )*\s*"
+)
+# Stack frames, echoed source, advice, and the verdicts of whatever wrapped the real error.
+_NOISE = re.compile(
+    r'at |File "|Traceback|\d* *\||[-+>$^~=_*]|\.{3}|(?:hint|help|note|warning|warn|info|debug|usage)\b'
+    r"|raise |throw |exit (?:code|status)|g?make(?:\[\d+\])?: (?:\*\*\* \[|Leaving|Entering)"
+    r"|(?:failed|error|passed) \S+(?:::|\.py\b)|found \d+ |\d+ (?:errors?|failed|passed|problems?)|not ok|ok \d|fail\b"
+    r"|\S+ (?:warning|note|passed)\b|\S+: \w+Warning|\S+:\d+: (?:in |\w+$)|collect2:|node\.js v|command failed|lifecycle"
+    r"|(?:error: )?(?:could not compile|aborting due|process completed|task failed|exited with|script \S+ exited)"
+    r"|!!|error: usage|emitted 'error'|collected \d|interrupted:|execution of |\S+ error is not recoverable|subprocess\.|aborting$"
+    r"|for more information|compilation (?:terminated|failed|error)|build fail|a complete log|begin failed|re-run |to see the",
+    re.I,
+)
+_LABELS = ("error", "fatal", "exception", "panic", "fail", "abort", "[rejected]")
+_CAUSES = (
+    "not found|no such|no module|cannot|can't|could not|couldn't|unable to|denied|refused|missing"
+    "|undefined|unknown|unrecognized|unrecognised|invalid|unbound|not a |not defined|not declared"
+    "|does not|doesn't|did not|is not|are not|not supported|unexpected|expected|already|illegal"
+    "|unresolved|unused|not used|no rule|not set|unsupported|too many|too few|timed out|rejected"
+    "|conflict|required|requires|must |locked|bad |unterminated|incompatible|ignored by|has no "
+    "|not permitted|not allowed|out of |not in |refusing|would be|no space|not installed|mismatch"
+).split("|")
+_CODE = re.compile(r"\b[A-Z]{1,3}\d{3,5}\b|\bE[A-Z]{4,}\b|\[[a-z]+(?:-[a-z]+)+\]$")
+_DETAIL = re.compile(r"(?:symbol|reason|caused by|detail): ", re.I)
+_QUOTING = re.compile(r"(?:[\w./-]+[:-])?\d+[:-](?!\d| )|[\w./-]+\.(?:md|txt|log|rst):|[\w./-]+:\d+:\s{2,}")
+
+
+def plain(output: str) -> str:
+    """Output without colours, and without the middle if it is very long."""
+    if len(output) > _MOST_CHARS:
+        output = f"{output[: _MOST_CHARS // 2]}\n{output[-_MOST_CHARS // 2 :]}"
+    return (_ANSI.sub("", output) if "\x1b" in output else output).replace("\r", "\n")
+
+
+def content_lines(output: str) -> list[str]:
+    """The distinct lines that a program wrote about the failure, without their wrapping."""
+    lines: dict[str, None] = {}
+    is_source = False
+    for raw in plain(output).split("\n"):
+        prefix = _PREFIX.match(raw)
+        line = raw[prefix.end() if prefix else 0 :].strip()[:_LONGEST_LINE]
+        # Python echoes the source line under each frame.
+        if len(line) > 5 and not (is_source and prefix and "  " in prefix[0]) and not _is_noise(line):
+            lines[line] = None
+        is_source = line.startswith('File "')
+    return list(lines)
+
+
+def _salience(line: str) -> int:
+    lower = line.lower()
+    head = " ".join(word for word in lower[:120].split() if "/" not in word and "::" not in word)
+    score = 2 * any(label in head for label in _LABELS) + 2 * any(c in lower for c in _CAUSES)
+    score += 2 * bool(_CODE.search(line)) + (score > 0 and ": " in line)
+    # A line like "Error at build.txt:3:" only announces the next one.
+    return 1 if score and line.endswith(":") and not any(c in lower for c in _CAUSES) else score
+
+
+def saliences(lines: list[str]) -> list[int]:
+    """How much each line looks like the statement of an error."""
+    scores = [_salience(line) for line in lines]
+    for number, line in enumerate(lines[:-1]):
+        if scores[number] == 1 and line.endswith(":"):
+            scores[number + 1] += 2
+    return scores
+
+
+def key_lines(output: str) -> list[str]:
+    """The few lines that identify an error, the most telling first."""
+    lines = content_lines(output)
+    # Python tells the error that ended it last; most other tools tell the root cause first.
+    if "Traceback (most recent" in output:
+        lines.reverse()
+    scores = saliences(lines)
+    ranked = sorted(range(len(lines)), key=lambda number: -scores[number])
+    chosen = [number for number in ranked[:_KEY_LINES] if scores[number]]
+    if not chosen:
+        return lines[-1:]
+    # Some compilers name the subject on a line of its own: "symbol: class Foo".
+    detail = [line for line in lines[chosen[0] + 1 : chosen[0] + 4] if _DETAIL.match(line)]
+    return list(dict.fromkeys([lines[number] for number in chosen] + detail))
+
+
+def _is_noise(line: str) -> bool:
+    return bool(_NOISE.match(line) or _QUOTING.match(line))

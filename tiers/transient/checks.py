@@ -1,0 +1,128 @@
+"""Working out how a project checks itself."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from tiers.store.decode import decode
+
+LEVELS = {
+    "quick": ("lint", "types"),
+    "full": ("lint", "types", "test"),
+    "pre-deploy": ("lint", "types", "test", "build"),
+}
+_SCRIPTS = {
+    "lint": ("lint",),
+    "types": ("typecheck", "type-check", "types", "check-types", "mypy"),
+    "test": ("test", "tests"),
+    "build": ("build",),
+}
+_LOCK_FILES = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
+
+
+@dataclass(frozen=True)
+class Check:
+    """`missing` names a program that the check needs and that is not installed."""
+
+    kind: str
+    command: str
+    missing: str = ""
+
+
+def checks_for(root: str, level: str, configured: dict[str, str]) -> list[Check]:
+    """The checks of a level. A configured check with a name of its own runs from `full` up."""
+    if configured:
+        kinds = {*LEVELS[level], *(configured.keys() - _SCRIPTS.keys() if level != "quick" else ())}
+        return [Check(kind, command) for kind, command in configured.items() if kind in kinds]
+    folder = Path(root)
+    by_make = list(_make(folder))
+    # A make target is the project's own word on how a kind of check is run.
+    others = [*_python(folder), *_node(folder), *_go(folder), *_rust(folder)]
+    found = by_make + [check for check in others if check.kind not in {c.kind for c in by_make}]
+    return [check for kind in LEVELS[level] for check in found if check.kind == kind]
+
+
+def _check(kind: str, command: str) -> Check:
+    program = shlex.split(command)[0]
+    return Check(kind, command, "" if shutil.which(program) else program)
+
+
+def _text(path: Path) -> str:
+    return decode(path.read_bytes()).text if path.is_file() else ""
+
+
+def _make(folder: Path) -> Iterator[Check]:
+    text = "".join(_text(folder / name) for name in ("GNUmakefile", "Makefile", "makefile"))
+    targets = " ".join(re.findall(r"(?m)^([\w -]+):(?!=)", text)).split()
+    for kind, names in (_SCRIPTS | {"test": ("test", "tests", "check")}).items():
+        if name := next((name for name in names if name in targets), None):
+            yield _check(kind, f"make {name}")
+
+
+def _python(folder: Path) -> Iterator[Check]:
+    config = "".join(_text(folder / name) for name in ("pyproject.toml", "setup.cfg", "tox.ini"))
+
+    def uses(tool: str, *files: str) -> bool:
+        is_configured = re.search(rf"(?m)^\[(?:tool[.:])?{tool}\b", config)
+        return bool(is_configured) or any((folder / name).exists() for name in files)
+
+    def run(kind: str, command: str) -> Check:
+        tool = command.split()[0]
+        for place in (".venv/bin", "venv/bin", ".venv/Scripts"):
+            if shutil.which(tool, path=folder / place):
+                return Check(kind, os.path.join(*place.split("/"), command))
+        runner = "uv" if (folder / "uv.lock").exists() else "poetry" if (folder / "poetry.lock").exists() else ""
+        return _check(kind, f"{runner} run {command}" if runner and shutil.which(runner) else command)
+
+    if uses("ruff", "ruff.toml", ".ruff.toml"):
+        yield run("lint", "ruff check .")
+    elif uses("flake8", ".flake8"):
+        yield run("lint", "flake8")
+    if uses("mypy", "mypy.ini", ".mypy.ini"):
+        lists_files = re.search(r"(?m)^(?:files|packages) *=", config + _text(folder / "mypy.ini"))
+        yield run("types", "mypy" if lists_files else "mypy .")
+    elif uses("pyright", "pyrightconfig.json"):
+        yield run("types", "pyright")
+    patterns = ("test_*.py", "test*/**/test_*.py", "test*/**/*_test.py")
+    if uses("pytest", "pytest.ini", "conftest.py") or any(any(folder.glob(p)) for p in patterns):
+        yield run("test", "pytest -q")
+
+
+def _node(folder: Path) -> Iterator[Check]:
+    try:
+        package = json.loads(_text(folder / "package.json"))
+        scripts = {k: v for k, v in package.get("scripts", {}).items() if "no test specified" not in v}
+    except (ValueError, AttributeError, TypeError):
+        return
+    locked = (manager for name, manager in _LOCK_FILES.items() if (folder / name).exists())
+    declared = str(package.get("packageManager", "")).partition("@")[0]
+    manager = declared if declared in _LOCK_FILES.values() else next(locked, "npm")
+    for kind, names in _SCRIPTS.items():
+        if name := next((name for name in names if name in scripts), None):
+            yield _check(kind, f"{manager} run {name}")
+        elif kind == "types" and (folder / "tsconfig.json").exists():
+            compiler = os.path.join("node_modules", ".bin", "tsc")
+            yield Check(kind, f"{compiler} --noEmit", "" if (folder / compiler).exists() else "tsc")
+
+
+def _go(folder: Path) -> Iterator[Check]:
+    if (folder / "go.mod").exists():
+        yield _check("lint", "golangci-lint run" if any(folder.glob(".golangci.*")) else "go vet ./...")
+        yield _check("test", "go test ./...")
+        yield _check("build", "go build ./...")
+
+
+def _rust(folder: Path) -> Iterator[Check]:
+    if (folder / "Cargo.toml").exists():
+        if shutil.which("cargo-clippy"):
+            yield _check("lint", "cargo clippy")
+        yield _check("types", "cargo check")
+        yield _check("test", "cargo test")
+        yield _check("build", "cargo build --release")

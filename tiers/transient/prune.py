@@ -1,0 +1,45 @@
+"""Removing what tier 4 no longer needs."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from datetime import UTC, datetime, timedelta
+
+from tiers.learning.revision import Revision
+from tiers.search.catalog import all_notes
+from tiers.store.note import Note
+
+
+def prune(revision: Revision, cited: Collection[str], older_than: float | None = None) -> list[Note]:
+    """Prune by the settings, sparing what an open proposal cites; or all that is `older_than`."""
+    settings = revision.settings
+    rows = revision.state.execute("SELECT id, learned, strength, rowid FROM memories WHERE tier = 'transient'")
+    history = {row[0]: tuple(row[1:]) for row in rows}
+    days = settings.prune_days if older_than is None else min(older_than, 100_000)
+    cutoff = (datetime.now(UTC) - timedelta(days=days)).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+    def facts(note: Note) -> tuple[str, float, int]:
+        learned, strength, order = history.get(note.id, (note.updated, 1.0, 0))
+        return learned, strength, order
+
+    current = (revision.get(note.id) for note in all_notes(revision.workspace.index, "transient"))
+    notes = [note for note in current if note and note.tier == "transient"]
+    records = sorted((n for n in notes if n.status == "record"), key=lambda n: facts(n)[::2], reverse=True)
+    surplus = {note.id for note in records[settings.prune_records :]}
+
+    def is_due(note: Note) -> bool:
+        learned, strength, _ = facts(note)
+        if note.pinned or revision.is_read_only(note):
+            return False
+        if older_than is not None:
+            return learned <= cutoff
+        if note.id in cited or revision.was_undone(note, "pruned"):
+            return False
+        if note.status == "candidate":
+            return learned <= cutoff and strength < settings.prune_strength
+        return learned <= cutoff or note.id in surplus
+
+    due = list(filter(is_due, notes))
+    for note in due:
+        revision.retire(note, "pruned", "pruned")
+    return due

@@ -1,0 +1,92 @@
+"""The record that `reflect` writes of a conversation."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+from datetime import date
+
+from tiers.learning.brief import template
+from tiers.learning.operations import RECORD_SECTIONS
+from tiers.learning.revision import Revision
+from tiers.learning.summary import gist, running_summary
+from tiers.search.terms import terms
+from tiers.session.history import Turn, select_turns
+from tiers.store.compose import compose
+from tiers.store.note import Note, short_digest, shorten
+from tiers.store.sources import Source
+from tiers.store.state import now
+
+_MOST_ITEMS = 15
+_NEXT = re.compile(r"(?im)^\W*(?:next steps?|remaining|still to do|todo|follow-ups?)\b.*\n+((?:\s*(?:[-*]|\d+\.) .*\n?)+)")
+
+Sections = Mapping[str, list[str]]
+
+
+def write_reflection(
+    revision: Revision, transcripts: list[str], focus: str, found: Sections, written: Sections
+) -> Note | None:
+    """One record for a set of transcripts, brought up to date if they have grown.
+
+    `found` are sections that Tiers worked out, and `written` those that a model wrote.
+    """
+    state = revision.state
+    clause = "WHERE transcript = ? AND text != '' AND role = 'user' ORDER BY id"
+    turns = [turn for path in transcripts for turn in select_turns(state, clause, path)]
+    note_id = short_digest("\n".join([*sorted(map(os.path.basename, transcripts)), focus]))
+    key = short_digest(f"{len(turns)} {sorted(found.items())}")
+    previous = revision.get(note_id)
+    if previous and previous.details.get("key") == key and not written:
+        return previous
+    if _was_removed(revision, note_id) and not written:
+        return None
+    sections = _offline(revision, transcripts, turns, focus) | dict(found) | dict(written)
+    title = f"Reflection: {shorten(focus or next(iter(sections['tasks']), 'a session'), 70)}"
+    lists = {name: _bullets(sections.get(name, [])) for name in RECORD_SECTIONS}
+    text = template("records/reflection.md", title=title, summary=" ".join(sections["summary"]), **lists)
+    fields = {"id": note_id, "created": date.today(), "origin": "reflect", "task": focus, "key": key}
+    if previous:
+        if not revision.is_ours(previous):
+            return previous
+        record = revision.rewrite(previous, compose(fields, text))
+        state.execute("UPDATE memories SET text = ? WHERE id = ?", (record.text, note_id))
+        revision.log(record, "reflected")
+        return record
+    folder = os.path.join(revision.project.local_store, "reflection")
+    source = Source(note_id, note_id, turns[0].session if turns else None, transcripts[0], at=now())
+    return revision.create(folder, f"{date.today()}", fields, text, "reflected", source)
+
+
+def _was_removed(revision: Revision, note_id: str) -> bool:
+    row = revision.state.execute("SELECT fate FROM memories WHERE id = ?", (note_id,)).fetchone()
+    return bool(row and row["fate"] == "rejected")
+
+
+def _offline(
+    revision: Revision, transcripts: list[str], turns: list[Turn], focus: str
+) -> dict[str, list[str]]:
+    wanted = set(terms(focus))
+    relevant = [turn for turn in turns if wanted & set(terms(turn.text))] if wanted else turns
+    requests = (gist(turn.text) for turn in (relevant or turns)[: 10 * _MOST_ITEMS])
+    tasks = list(dict.fromkeys(text for text in requests if len(text) > 20))
+    refused = [turn for turn in turns if turn.context == "rejection"][:_MOST_ITEMS]
+    clause = "WHERE transcript = ? AND role = 'assistant' ORDER BY id DESC LIMIT 1"
+    closing = "".join(turn.text for turn in select_turns(revision.state, clause, transcripts[-1]))
+    planned = _NEXT.search(closing)
+    count = f"{len(turns)} message{'s' * (len(turns) != 1)} from the user"
+    count += f" in {len(transcripts)} transcripts." if len(transcripts) > 1 else "."
+    by_model = revision.settings.thinker != "rules" and running_summary(revision.state, transcripts[-1])
+    ending = f"The agent ended with: “{shorten(closing, 300)}”" if closing else ""
+    return {
+        "summary": [count, by_model or ending],
+        "tasks": tasks,
+        "blockers": [f"The user stopped a tool call: “{gist(turn.text)}”" for turn in refused],
+        "next_steps": re.findall(r"(?:[-*]|\d+\.) (.*)", planned[1]) if planned else [],
+    }
+
+
+def _bullets(items: list[str]) -> str:
+    lines = [f"- {shorten(item, 400)}" for item in items[:_MOST_ITEMS]]
+    more = [f"- and {len(items) - _MOST_ITEMS} more"] if len(items) > _MOST_ITEMS else []
+    return "\n".join(lines + more) or "None."

@@ -1,0 +1,150 @@
+"""Checking the work, and recording the result. Status comes from exit codes alone."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from tiers.learning.brief import template
+from tiers.learning.revision import revising
+from tiers.session.authorship import safe_text
+from tiers.store.processes import git, run_bounded
+from tiers.transient.checks import Check, checks_for
+from tiers.transient.claims import last_claim
+from tiers.workspace import Workspace
+
+PASS, FAIL, UNCHECKED = "pass", "fail", "unchecked"
+_OUTPUT_LINES = 30
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`kind` is a kind of check, `criterion`, or `claim`."""
+
+    kind: str
+    name: str
+    status: str
+    detail: str = ""
+    output: str = ""
+
+
+@dataclass(frozen=True)
+class Request:
+    """A criterion is `TEXT :: COMMAND`, or text alone, which stays unchecked."""
+
+    level: str = "full"
+    commands: Sequence[str] = ()
+    criteria: Sequence[str] = ()
+    transcripts: Sequence[str] = ()
+    focus: str = ""
+    timeout: float | None = None
+
+
+@dataclass(frozen=True)
+class Validation:
+    status: str
+    id: str
+    path: str
+    findings: list[Finding]
+
+
+def validate(workspace: Workspace, request: Request, report: Callable[[Finding], None]) -> Validation:
+    root, findings = workspace.project.root, list[Finding]()
+    timeout = request.timeout or workspace.settings.check_timeout
+
+    def note(finding: Finding) -> None:
+        findings.append(finding)
+        report(finding)
+
+    given = [Check("command", command) for command in request.commands]
+    for check in given or checks_for(root, request.level, workspace.settings.checks):
+        note(_run(check, check.command, os.getcwd() if given else root, timeout))
+    if not findings and not request.criteria:
+        remedy = "give --run COMMAND, or set [checks] in your settings"
+        note(Finding("checks", f"no {request.level} checks found", UNCHECKED, remedy))
+    if request.level == "pre-deploy" and not given:
+        note(_committed(root))
+    for criterion in request.criteria:
+        text, _, command = (part.strip() for part in criterion.partition("::"))
+        unchecked = Finding("criterion", safe_text(text), UNCHECKED, "no command proves it")
+        note(_run(Check("criterion", command), text, root, timeout) if command else unchecked)
+    if claim := _judged_claim(list(request.transcripts), findings):
+        note(claim)
+    statuses = {finding.status for finding in findings}
+    status = FAIL if FAIL in statuses else "partial" if UNCHECKED in statuses else PASS
+    return _record(workspace, request, status, findings)
+
+
+def _run(check: Check, name: str, folder: str, timeout: float) -> Finding:
+    name = safe_text(name)
+    if check.missing:
+        return Finding(check.kind, name, UNCHECKED, f"{check.missing} is not installed")
+    began = time.monotonic()
+    # CI keeps test runners out of watch mode. Merging the streams keeps the output in order.
+    merged = f"exec 2>&1\n{check.command}" if os.name == "posix" else f"({check.command}) 2>&1"
+    done = run_bounded(merged, folder, timeout, environment={"CI": "1", **os.environ})
+    took = f"{time.monotonic() - began:.1f} s"
+    if done.code == 0:
+        return Finding(check.kind, name, PASS, took)
+    lines = safe_text((done.stdout + done.stderr)[-50_000:]).rstrip().split("\n")
+    output = "\n".join(line[:300] for line in lines[-_OUTPUT_LINES:])
+    cause = f"timed out after {timeout:g} s" if done.code is None else f"exit {done.code}, {took}"
+    return Finding(check.kind, name, FAIL, cause, output)
+
+
+def _committed(root: str) -> Finding:
+    changes = git(root, "status", "--porcelain")
+    if changes is None:
+        return Finding("git", "everything is committed", UNCHECKED, "not a git repository")
+    return Finding("git", "everything is committed", FAIL if changes else PASS, "", safe_text(changes[:2000]))
+
+
+def _judged_claim(transcripts: list[str], findings: list[Finding]) -> Finding | None:
+    claim = last_claim(transcripts) if transcripts else None
+    if not claim:
+        return None
+    name = f"“{claim.text}” (line {claim.line})"
+    tests = {finding.status for finding in findings if finding.kind == "test"}
+    if FAIL in tests:
+        return Finding("claim", name, FAIL, "the tests fail now")
+    if not claim.doubt or tests == {PASS}:
+        backing = f"{claim.doubt}, but the tests pass now" if claim.doubt else "a run after the last edit backs it"
+        return Finding("claim", name, PASS, backing)
+    return Finding("claim", name, UNCHECKED, claim.doubt)
+
+
+def _record(workspace: Workspace, request: Request, status: str, findings: list[Finding]) -> Validation:
+    def listed(wanted: Callable[[str], bool]) -> str:
+        return "\n".join(_entry(finding) for finding in findings if wanted(finding.kind)) or "None."
+
+    text = template(
+        "records/validation.md",
+        status=status,
+        scope=f"Level: {request.level}. {request.focus}".strip(),
+        checks=listed(lambda kind: kind not in ("criterion", "claim")),
+        criteria=listed("criterion".__eq__),
+        claims=listed("claim".__eq__),
+    )
+    fields = {"created": date.today(), "origin": "validate", "status": status, "task": request.focus}
+    folder = os.path.join(workspace.project.local_store, "validation")
+    with revising(workspace, "validate") as revision:
+        note = revision.create(folder, f"{date.today()} {status}", fields, text, "validated", None)
+    return Validation(status, note.id, note.path, findings)
+
+
+def failed_checks(text: str) -> list[str]:
+    """The commands that a validation record lists as failed."""
+    return re.findall(rf"(?m)^- {FAIL}: `(.+)`", text)
+
+
+def _entry(finding: Finding) -> str:
+    is_command = finding.kind not in ("criterion", "claim", "git", "checks")
+    name = " ".join(finding.name.split())
+    line = f"- {finding.status}: {f'`{name}`' if is_command else name}"
+    line += f" ({finding.detail})" if finding.detail else ""
+    quoted = "".join(f"\n      {text}" for text in finding.output.splitlines())
+    return f"{line}\n{quoted}\n" if quoted else line

@@ -41,6 +41,8 @@ class Workspace:
 
     @cached_property
     def embedder(self) -> Embedder | None:
+        if not self.settings.embed_model:
+            return None
         from tiers.search.model import open_embedder
 
         embedder = open_embedder(self.project, self.settings.embed_model)

@@ -44,13 +44,24 @@ class Revision:
     ) -> Note:
         note_id = str(fields.get("id") or os.urandom(4).hex())
         path = os.path.join(folder, file_name(redact(name), note_id))
-        note = self._write(path, compose({"id": note_id, **fields}, text), expected="")
+        return self.place(path, compose({"id": note_id, **fields}, text), verb, source)
+
+    def place(self, path: str, data: bytes, verb: str, source: Source | None = None) -> Note:
+        """Write a new file, and begin its history."""
+        note = self._write(path, data, expected="")
         self.state.execute(
             "INSERT OR REPLACE INTO memories VALUES (?, ?, ?, ?, 1, ?, ?, NULL, NULL, ?)",
             (note.id, note.tier, note.scope, note.text, now(), source and source.at, self.change.id),
         )
         if source:
             add_source(self.state, note.id, source, self.change.id)
+        self.log(note, verb)
+        return note
+
+    def regenerate(self, note: Note, data: bytes, verb: str) -> Note:
+        """Give a note new text that is Tiers' own, as against a person's edit."""
+        note = self.rewrite(note, data)
+        self.state.execute("UPDATE memories SET text = ? WHERE id = ?", (note.text, note.id))
         self.log(note, verb)
         return note
 

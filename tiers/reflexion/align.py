@@ -87,7 +87,7 @@ class _Judge:
         if old_name == new_name:
             return False
         is_source = old.endswith(_SOURCE_ENDINGS) and new.endswith(_SOURCE_ENDINGS)
-        is_import = old[0] in "./" and "." not in old_name + new_name
+        is_import = old[0] in "./~" and "." not in old_name + new_name
         return self.is_absent and (self._is_advised(old_name) or not (is_source or is_import))
 
     def _is_advised(self, token: str) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 
 from tiers.reflexion import shell, symptoms
 from tiers.reflexion.excerpt import excerpt
-from tiers.reflexion.remedy import explanation, is_substitute, remedy
+from tiers.reflexion.remedy import explanation, is_second_try, remedy
 from tiers.reflexion.signature import key_lines
 from tiers.session.events import EDIT_TOOLS, SHELL, Call, Event, Message, Result
 from tiers.session.ingest import timestamp
@@ -35,6 +35,7 @@ class Fix:
     line: int
     at: str
     task: str
+    agent_type: str
     age: int = 0
     commands: list[str] = field(default_factory=list)
     edits: dict[str, str] = field(default_factory=dict)
@@ -100,7 +101,7 @@ class Miner:
     def _follow(self, fix: Fix, command: str, failed: bool) -> None:
         if failed:
             return
-        if shell.is_retry(fix.command, command) or (fix.age <= 3 and is_substitute(fix.command, fix.error, command)):
+        if is_second_try(fix.command, fix.error, command, fix.age):
             self._open.remove(fix)
             fix.solution, fix.is_lesson = remedy(fix.command, fix.error, fix.commands, fix.edits, command)
             if fix.solution:
@@ -116,7 +117,8 @@ class Miner:
         origin = result.origin
         place = (origin.session, origin.agent, origin.uuid, origin.line, timestamp(origin.at))
         task = shorten(_kept(self._task), 100)
-        self._open = [*self._open[1 - _MOST_OPEN :], Fix(result.id, _kept(command), error, *place, task)]
+        kind = self._carried.get("agent_type") or ("subagent" if origin.agent else "main")
+        self._open = [*self._open[1 - _MOST_OPEN :], Fix(result.id, _kept(command), error, *place, task, kind)]
 
 
 def _is_hidden_failure(command: str, output: str) -> bool:

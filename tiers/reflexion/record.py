@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import sqlite3
 from dataclasses import replace
 from datetime import date
@@ -20,6 +21,7 @@ from tiers.reflexion.mine import Fix
 from tiers.reflexion.signature import key_lines
 from tiers.store.errors import TiersError
 from tiers.store.note import Note, shorten
+from tiers.store.project import Project
 from tiers.store.redact import redact
 from tiers.store.sources import Source
 from tiers.store.state import get_meta
@@ -66,7 +68,7 @@ def learn_fixes(revision: Revision) -> list[Note]:
         if known := known or _same_error(revision, lesson):
             revision.reinforce(known[0], source)
         elif fix.at > get_meta(state, "lost_at") and not any(_is_same(r, line) for r in rejected):
-            about = {"origin": MINED, "status": UNREVIEWED, "agent": fix.agent and "subagent", "task": fix.task}
+            about = {"origin": MINED, "status": UNREVIEWED, "agent": fix.agent_type, "task": fix.task}
             created.append(_create(revision, lesson, "local", about, source))
             fresh.append((line, created[-1]))
     state.execute("UPDATE fixes SET learned = 1 WHERE learned = 0")
@@ -74,7 +76,8 @@ def learn_fixes(revision: Revision) -> list[Note]:
 
 
 def drafted(fix: Fix) -> Lesson:
-    program = next((name for name in shell.programs(fix.command) if not shell.only_looks(name)), "")
+    names = [name for name in shell.programs(fix.command) if not shell.only_looks(name)]
+    program = names[0] if len(names) == 1 else ""
     problem = shorten(message(key_lines(fix.error)[0]), 160)
     issue = f"`{program}` fails: {problem}" if program else problem
     command = shorten(fix.command.partition("\n")[0], 200)
@@ -88,6 +91,7 @@ def fixes_in(state: sqlite3.Connection, transcripts: list[str]) -> list[Fix]:
 
 
 def _create(revision: Revision, lesson: Lesson, scope: str, fields: Fields, source: Source) -> Note:
+    lesson = Lesson(**{k: v if k == 'pattern' else _portable(revision.project, v) for k, v in vars(lesson).items()})
     parts = {name: getattr(lesson, name).strip() for name in ("issue", "cause", "solution", "prevention")}
     header = {
         "date": date.fromisoformat(source.at[:10]),
@@ -104,6 +108,14 @@ def _create(revision: Revision, lesson: Lesson, scope: str, fields: Fields, sour
     note = revision.create(folder, lesson.issue, header, text, "recorded", source)
     revision.state.execute("INSERT OR REPLACE INTO errors VALUES (?, ?)", (note.id, note.details.get("error", "")))
     return note
+
+
+def _portable(project: Project, text: str) -> str:
+    """Text without this machine's paths, which would mean nothing in a teammate's clone."""
+    for checkout in sorted(project.checkouts(), key=len, reverse=True):
+        text = re.sub(rf"`\"?{re.escape(checkout)}/?\"?`", "the repository root", text)
+        text = re.sub(rf"{re.escape(checkout)}(?![\w.-])", ".", text)
+    return re.sub(r"(?<![\w.])/(?:Users|home)/[\w.-]+(?=/)", "~", text)
 
 
 def _same_error(revision: Revision, lesson: Lesson) -> list[Note]:

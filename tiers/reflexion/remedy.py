@@ -14,9 +14,9 @@ from tiers.store.note import shorten
 from tiers.store.redact import redact
 
 _SETUP = re.compile(
-    r"\b(?:install|sync|add|ci|build|generate|gen|fetch|pull|migrate|init|tidy|download|up|start"
+    r"(?:install|sync|add|ci|build|generate|gen|fetch|pull|migrate|init|tidy|download|up|start"
     r"|chmod|mkdir|ln|cp|mv|rm|kill|pkill|venv|activate|read-tree|stash|submodule|setup|config\w*"
-    r"|bootstrap|format|fmt|allow|login|seed|clean|create\w*)\b"
+    r"|bootstrap|format|fmt|allow|login|seed|clean|create\w*)"
 )
 _CONFIGURATION = re.compile(
     r"(?i)(?:\.(?:toml|ini|cfg|ya?ml|json|env|lock|mod|gradle|xml|conf)|rc|config\.\w+|ignore|makefile"
@@ -31,12 +31,25 @@ _EXPLAINS = re.compile(
     r"|(?:is|are|was|were|does|do|has|have)(?:n't| not)|is missing|are missing|needs? to be|requires?"
     r"|is (?:git)?ignored|only (?:set|works))\b"
 )
+# Getting past a safeguard is no fix to hand on.
+_BYPASS = re.compile(r"--no-verify|push\b.* (?:-f|--force)\b|--insecure|--break-system-packages")
 _PLUMBING = re.compile(r"\s*2>&1|\s*\|\s*(?:tail|head)\b[^|;&]*|\s*2?>\s*/dev/null")
 
 
-def is_substitute(failed: str, error: str, later: str) -> bool:
+def is_second_try(failed: str, error: str, later: str, age: int) -> bool:
+    """Whether a command that passed did the job of the one that failed `age` calls before."""
+    if not shell.is_retry(failed, later):
+        return age <= 3 and _is_substitute(failed, error, later)
+    wanted = shell.fingerprints(failed)
+    rerun = sum(shell.runs_any(later, [program]) for program in wanted)
+    mine, theirs = set(terms(failed.partition("\n")[0])), set(terms(later))
+    is_setup_only = _is_setup(later) and not _is_setup(failed) and len(shell.programs(later)) == 1
+    return rerun > len(wanted) / 2 and len(mine & theirs) >= 0.3 * len(mine) and not is_setup_only
+
+
+def _is_substitute(failed: str, error: str, later: str) -> bool:
     """Whether a later command does, with another tool, what an absent or wrong tool could not."""
-    if not _WRONG_TOOL.search(error) or (_SETUP.search(later) and not _SETUP.search(failed)):
+    if not _WRONG_TOOL.search(error) or (_is_setup(later) and not _is_setup(failed)):
         return False
     mine, theirs = set(terms(failed)), set(terms(later))
     if shell.only_looks(later) and not shell.only_looks(failed):
@@ -49,16 +62,20 @@ def remedy(
 ) -> tuple[str, bool]:
     """What changed between a failure and its success, and whether that makes a lesson."""
     was, now = _bare(failed), _bare(passed)
-    setup = [_bare(command) for command in commands if _SETUP.search(command.partition("<<")[0])]
+    parts = (part for command in commands for part in re.split(r"\s*&&\s*", _bare(command)))
+    setup = list(filter(_is_setup, parts))
     configured = {path: change for path, change in edits.items() if _CONFIGURATION.search(path)}
     evidence = "\n".join(key_lines(error))
-    if not setup and not configured and not edits and _is_typo(was, now):
+    if (not setup and not edits and _is_typo(was, now)) or (_BYPASS.search(now) and not _BYPASS.search(was)):
         return "", False
+    if edits and now in was:
+        now = was
     is_environmental = symptoms.is_environmental(error) and not symptoms.is_iteration(evidence)
     if shell.only_looks(failed):
         # A probe that finds nothing has not failed, unless it was only in the wrong place.
         is_misplaced = now.startswith("cd ") and not was.startswith("cd ")
-        is_environmental &= is_misplaced or bool(_WRONG_TOOL.search(error))
+        is_broken = evidence.startswith("fatal:") and bool(setup or _is_setup(now))
+        is_environmental &= is_misplaced or is_broken or bool(_WRONG_TOOL.search(error))
     steps = [f"Run `{_short(command)}`." for command in list(dict.fromkeys(setup))[-2:]]
     is_reworded = was != now and is_environmental
     shown = configured or ({} if steps or is_reworded else edits)
@@ -73,11 +90,17 @@ def remedy(
 def explanation(text: str, error: str) -> str:
     """The agent's own account of an error's cause, if a message gives one."""
     for sentence in re.split(r"(?<=[.!:])\s+|\n", redact(text[:1500]))[:6]:
-        is_plan = re.match(r"(?i)(?:now |so )?(?:let me|let's|i'll|i will|i need to)\b", sentence)
+        is_plan = re.match(r"(?i)(?:now |so )?(?:let me|let's|i'll|i will|i need to)\b|//|[`#]{2}", sentence)
         is_about_it = set(terms(sentence)) & set(terms(error)) or len(text) < 300
         if _EXPLAINS.search(sentence) and is_about_it and not is_plan and len(sentence) > 20:
             return shorten(re.split(r"(?i),? (?:so |[—-] )?(?:let me|i'll)\b", sentence)[0], 300).rstrip(":")
     return ""
+
+
+def _is_setup(command: str) -> bool:
+    names = (name for name in shell.programs(command) if name not in ("git add", "git commit"))
+    words = (word for name in names for word in re.split("[ :]", name))
+    return any(map(_SETUP.fullmatch, words)) or bool(re.search(r"\b(?:install|compose up|venv)\b", command[:200]))
 
 
 def _bare(command: str) -> str:
@@ -103,15 +126,19 @@ def _is_typo(was: str, now: str) -> bool:
 
 
 def _adds_to(was: str, now: str) -> bool:
-    return was in now or shell.programs(was) != shell.programs(now)
+    return now.endswith(was) or now.startswith("cd ") != was.startswith("cd ")
 
 
 def _change_step(was: str, now: str) -> str:
+    if (place := re.match(r"cd (\S+|\"[^\"]+\") && ", now)) and not was.startswith("cd "):
+        return f"Run it from `{place[1]}`."
     if now.endswith(was):
         return f"Put `{_short(now.removesuffix(was).strip())}` before the command."
     if now.startswith(was):
         return f"Add `{_short(now.removeprefix(was).strip())}` to the command."
-    return f"Run it as `{_short(now)}`."
+    mine = re.split(r"\s*&&\s*", was)
+    changed = [part for part in re.split(r"\s*&&\s*", now) if part not in mine]
+    return f"Use `{_short(' && '.join(changed) or now)}` instead."
 
 
 def _edit_step(path: str, change: str) -> str:

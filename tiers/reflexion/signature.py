@@ -21,7 +21,7 @@ _NOISE = re.compile(
     r"|raise |throw |exit (?:code|status)|g?make(?:\[\d+\])?: (?:\*\*\* \[|Leaving|Entering)"
     r"|(?:failed|error|passed) \S+(?:::|\.py\b)|found \d+ |\d+ (?:errors?|failed|passed|problems?)|not ok|ok \d|fail\b"
     r"|\S+ (?:warning|note|passed)\b|\S+: \w+Warning|\S+:\d+: (?:in |\w+$)|collect2:|node\.js v|command failed|lifecycle"
-    r"|(?:error: )?(?:could not compile|aborting due|process completed|task failed|exited with|script \S+ exited)"
+    r"|(?:error:? )?(?:could not compile|aborting due|process completed|task failed|exited with|script \S+ exited)"
     r"|!!|error: usage|emitted 'error'|collected \d|interrupted:|execution of |\S+ error is not recoverable|subprocess\.|aborting$"
     r"|for more information|compilation (?:terminated|failed|error)|build fail|a complete log|begin failed|re-run |to see the",
     re.I,

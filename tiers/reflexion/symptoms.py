@@ -26,7 +26,7 @@ _ENVIRONMENT = (
     "|permission denied|unbound variable|environment variable|not set|keyerror|connection refused"
     "|econnrefused|already in use|parse error near|syntax error near|bad substitution|unknown option"
     "|unrecognized|invalid option|illegal option|unknown flag|unknown command|missing script"
-    "|no rule to make|did not match any|unknown revision|ignored by|no upstream|not a git repo"
+    "|no rule to make|did not match any file|unknown revision|ignored by|no upstream|not a git repo"
     "|no such column|no such table|configured to use|externally-managed|requires python|not supported"
     "|undefined reference|certificate|cannot connect|could not connect|is not the|unable to read"
     "|database is locked|index.lock|no required module|no matches found|eresolve|fixture '"

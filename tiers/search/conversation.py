@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import sqlite3
 from collections import defaultdict
+from itertools import islice
 
 from tiers.search.database import discard, is_busy, open_cache
 from tiers.search.terms import any_of, indexed, terms
@@ -19,7 +20,7 @@ CREATE VIRTUAL TABLE turns USING fts5 (terms, content = '', tokenize = 'ascii');
 INSERT INTO turns (turns, rank) VALUES ('automerge', 16)
 """
 _MONTHS = "january february march april may june july august september october november december"
-_POOL = 400
+_POOL = 200
 # What a turn takes from the turns one and two away. An answer often lacks its question's words.
 _FROM_EARLIER = (0.5, 0.25)
 _FROM_LATER = (0.3, 0.12)
@@ -49,21 +50,21 @@ class ConversationIndex:
             if not is_busy(error):
                 self.rebuild()
 
-    def scores(self, query: str, span: range) -> dict[int, float]:
-        """BM25 for the best matches among a range of message ids."""
+    def scores(self, query: str, allowed: set[int] | None, limit: int) -> dict[int, float]:
+        """BM25 for the best matches, by message id."""
+        try:
+            return self._scores(query, allowed, limit + _POOL)
+        except sqlite3.DatabaseError:
+            self.rebuild()
+            return self._scores(query, allowed, limit + _POOL)
+
+    def _scores(self, query: str, allowed: set[int] | None, pool: int) -> dict[int, float]:
         wanted = list(dict.fromkeys(terms(query)))[: limits.QUERY_TERMS]
         if not wanted:
             return {}
-        select = (
-            "SELECT rowid, -rank FROM turns WHERE turns MATCH ? AND rowid >= ? AND rowid < ? "
-            "ORDER BY rank LIMIT ?"
-        )
-        arguments = (any_of(wanted), span.start, span.stop, _POOL)
-        try:
-            return dict(self._db.execute(select, arguments))
-        except sqlite3.DatabaseError:
-            self.rebuild()
-            return dict(self._db.execute(select, arguments))
+        select = "SELECT rowid, -rank FROM turns WHERE turns MATCH ? ORDER BY rank LIMIT ?"
+        rows = self._db.execute(select, (any_of(wanted), pool if allowed is None else -1))
+        return dict(islice((row for row in rows if allowed is None or row[0] in allowed), pool))
 
     def _catch_up(self) -> None:
         copy = get_meta(self._state, "identity")

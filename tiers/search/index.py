@@ -29,7 +29,8 @@ CREATE TABLE notes (
 CREATE INDEX notes_by_id ON notes (id);
 CREATE TABLE sections (
     row INTEGER PRIMARY KEY, note INTEGER, id TEXT, tier TEXT, key TEXT, text TEXT, terms TEXT,
-    related TEXT, agents TEXT, paths TEXT, overrides TEXT, day TEXT, expanded TEXT
+    related TEXT, agents TEXT, paths TEXT, overrides TEXT, day TEXT, pinned INTEGER,
+    importance REAL, expanded TEXT DEFAULT ''
 );
 CREATE INDEX sections_by_note ON sections (note);
 CREATE INDEX sections_with_paths ON sections (paths) WHERE paths != '';

@@ -80,8 +80,10 @@ def read_files(index: Index, tier: str, listings: list[Listing]) -> None:
         with writing(index):
             # Oldest first, so that of two files with one id the original keeps it.
             for path in reversed(changed[start : start + _BATCH]):
-                stamp = 0 if _is_fresh(path) else found[path]
-                settled &= bool(stamp)
+                is_fresh = _is_fresh(path)
+                settled &= not is_fresh
+                # One off, so that the file is read again next time.
+                stamp = found[path] + is_fresh
                 _drop(index, path, tier)
                 _add(index, path, tier, stamp, ignored)
         if time.monotonic() > deadline and start + _BATCH < len(changed):
@@ -158,12 +160,13 @@ def _add_sections(index: Index, row: int, note: Note) -> None:
     labels = " ".join([*note.tags, *note.paths, "" if note.origin else note.title])
     evidence = " ".join(note.details.get(key, "") for key in ("command", "error"))
     scope = ("\n".join(note.agents).lower(), "\n".join(note.paths), " ".join(note.overrides))
+    rank = (note.updated, note.pinned, note.importance)
     for section in sections_of(note):
         terms = indexed(f"{section.text} {labels} {evidence}")
         related = f"{indexed(' '.join(note.related))} {related_terms(terms)}"
         added = index.db.execute(
-            "INSERT INTO sections VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '')",
-            (row, note.id, note.tier, section.key, section.text, terms, related, *scope, note.updated),
+            "INSERT INTO sections VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '')",
+            (row, note.id, note.tier, section.key, section.text, terms, related, *scope, *rank),
         )
         index.db.execute(
             f"INSERT INTO {terms_table(note.tier)} (rowid, terms, related) VALUES (?, ?, ?)",

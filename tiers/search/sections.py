@@ -34,11 +34,15 @@ def sections_of(note: Note) -> list[Section]:
 
 
 def statements_of(note: Note) -> list[str]:
-    """The separate things that a note says: its list items, or else its sentences."""
     if note.origin and len(note.text) <= _WHOLE and "\n" not in note.text:
         return [note.text]
+    return statements_in(note.text)
+
+
+def statements_in(text: str) -> list[str]:
+    """The separate things that a text says: the sentences of its paragraphs and list items."""
     found = []
-    for block in re.split(r"\n\s*\n|\n(?=\s*(?:[-*+]|\d+[.)])\s|#)", CODE_BLOCK.sub("", note.text)):
+    for block in re.split(r"\n\s*\n|\n(?=\s*(?:[-*+]|\d+[.)])\s|#)", CODE_BLOCK.sub("", text)):
         lines = [line for line in block.split("\n") if not re.match(r"\s*(?:#|\||[-=<>]{3})", line)]
         item = " ".join(re.sub(r"^\s*(?:[-*+]|\d+[.)])\s+", "", "\n".join(lines)).split())
         found += re.split(r"(?<=[a-z0-9`)][.!?]) (?=[A-Z`])|(?<=。)", item)

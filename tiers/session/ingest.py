@@ -14,6 +14,7 @@ from typing import Any, BinaryIO, Protocol
 from tiers.session.authorship import safe_text
 from tiers.session.events import Event, Message
 from tiers.session.lines import Position, open_transcript
+from tiers.session.locate import agent_type
 from tiers.session.reader import read_events, refuse_if_foreign
 from tiers.store.note import digest
 from tiers.store.state import now, transaction
@@ -92,7 +93,7 @@ def _load_cursor(state: sqlite3.Connection, path: str, file: BinaryIO) -> _Curso
     row = state.execute("SELECT * FROM cursors WHERE transcript = ?", (path,)).fetchone()
     # A file that was rewritten is read again; its messages are known by their keys.
     if not row or _tail(file, row["offset"]) != row["tail"]:
-        return _Cursor(Position(), {})
+        return _Cursor(Position(), {"agent_type": agent_type(path)})
     return _Cursor(Position(row["offset"], row["line"], row["skipped"]), json.loads(row["carried"]))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
@@ -42,6 +43,14 @@ def current_transcript(project: Project, session: str | None = None) -> str:
 
 def is_main(transcript: str) -> bool:
     return not os.path.basename(transcript).startswith("agent-")
+
+
+def agent_type(transcript: str) -> str:
+    """What kind of subagent wrote a transcript, as the file beside it says."""
+    with suppress(OSError, ValueError, AttributeError):
+        beside = Path(transcript.removesuffix(".jsonl") + ".meta.json")
+        return str(json.loads(beside.read_bytes()).get("agentType", ""))
+    return ""
 
 
 def modified(path: str) -> float:

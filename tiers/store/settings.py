@@ -71,9 +71,7 @@ class Settings:
     context_messages: int = _personal(10, "Earlier messages that a brief includes")
     window_tokens: int = _personal(32_000, "Tokens of conversation in one brief at most")
     window_trim: float = _share(0.2, "Share of the oldest turns dropped from a full window")
-    embed_model: str = _personal(
-        "Xenova/all-MiniLM-L6-v2", "The name or folder of the model for `tiers[embed]`; empty is off"
-    )
+    embed_model: str = _personal("", "The ONNX sentence model, by name or folder; empty is off")
 
     checks: dict[str, str] = _personal({}, "Commands for `validate` by name, in place of detection")
     check_timeout: int = _personal(600, "Seconds that one check may take")

@@ -40,7 +40,7 @@ CREATE TABLE sources (
 CREATE TABLE errors (memory TEXT PRIMARY KEY, error TEXT);
 CREATE TABLE outcomes (key TEXT PRIMARY KEY, lesson TEXT, kind TEXT, version TEXT, at TEXT);
 CREATE TABLE stale (memory TEXT PRIMARY KEY, reason TEXT);
-CREATE TABLE rejections (proposal TEXT PRIMARY KEY, at TEXT);
+CREATE TABLE decisions (proposal TEXT PRIMARY KEY, change INTEGER);
 CREATE TABLE calls (
     at TEXT, thinker TEXT, input_tokens INTEGER, output_tokens INTEGER, dollars REAL, error TEXT
 );

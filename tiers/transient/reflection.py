@@ -47,12 +47,8 @@ def write_reflection(
     text = template("records/reflection.md", title=title, summary=" ".join(sections["summary"]), **lists)
     fields = {"id": note_id, "created": date.today(), "origin": "reflect", "task": focus, "key": key}
     if previous:
-        if not revision.is_ours(previous):
-            return previous
-        record = revision.rewrite(previous, compose(fields, text))
-        state.execute("UPDATE memories SET text = ? WHERE id = ?", (record.text, note_id))
-        revision.log(record, "reflected")
-        return record
+        is_edited = not revision.is_ours(previous)
+        return previous if is_edited else revision.regenerate(previous, compose(fields, text), "reflected")
     folder = os.path.join(revision.project.local_store, "reflection")
     source = Source(note_id, note_id, turns[0].session if turns else None, transcripts[0], at=now())
     return revision.create(folder, f"{date.today()}", fields, text, "reflected", source)

@@ -1,0 +1,102 @@
+"""What the host gives an agent by itself, which Tiers need neither load nor propose."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+
+from tiers.learning.claim import claim_of
+from tiers.learning.compare import Relation, relate
+from tiers.search.sections import statements_in
+from tiers.session.slug import project_folder
+from tiers.store.decode import clean, decode
+from tiers.store.files import Unreadable, read_bytes
+from tiers.store.project import Project, claude_folder, codex_folder, is_within
+
+# These get neither CLAUDE.md nor auto memory.
+_UNBRIEFED = ("explore", "plan")
+_IMPORT = re.compile(r"(?<!\S)@([\w~./-]+\w)")
+_AUTO_MEMORY_LINES = 200
+
+
+class Instructions:
+    """`watched` are the paths whose change, or appearance, would make this out of date."""
+
+    def __init__(self, project: Project, paths: list[str]) -> None:
+        self.watched: list[str] = []
+        self._project = project
+        self._by_term: defaultdict[str, list[str]] = defaultdict(list)
+        self._text = ""
+        for path in paths:
+            self._read(path, depth=0)
+
+    def says(self, statement: str) -> bool:
+        if not self._text:
+            return False
+        if len(statement) > 25 and _squeezed(statement) in self._text:
+            return True
+        sharing = sorted((self._by_term.get(term, []) for term in claim_of(statement).words), key=len)
+        close = {known for statements in sharing[:3] for known in statements[:50]}
+        return any(relate(known, statement) is Relation.SAME for known in close)
+
+    def covers(self, text: str) -> bool:
+        statements = statements_in(text) if self._text else []
+        return bool(statements) and all(map(self.says, statements))
+
+    def _read(self, path: str, depth: int) -> None:
+        if path in self.watched or depth > 4:
+            return
+        self.watched.append(path)
+        if not os.path.isfile(path) or not self._may_read(path):
+            return
+        with suppress(Unreadable):
+            text = clean(decode(read_bytes(path)).text)
+            if os.path.basename(path) == "MEMORY.md":
+                text = "\n".join(text.split("\n")[:_AUTO_MEMORY_LINES])
+            # A rule with `paths` is loaded only once a matching file is read.
+            if re.match(r"---\n(?:.*\n){0,20}?paths:", text):
+                return
+            self._learn(text)
+            for name in _IMPORT.findall(text):
+                self._read(os.path.join(os.path.dirname(path), os.path.expanduser(name)), depth + 1)
+
+    def _may_read(self, path: str) -> bool:
+        is_users = any(is_within(os.path.abspath(path), f) for f in (claude_folder(), codex_folder()))
+        return is_users or self._project.owns(path)
+
+    def _learn(self, text: str) -> None:
+        self._text += _squeezed(text)
+        for statement in statements_in(text):
+            for term in claim_of(statement).words:
+                self._by_term[term].append(statement)
+
+
+def given_to(project: Project, host: str, agent: str) -> Instructions:
+    root = Path(project.root)
+    if host == "codex":
+        return Instructions(project, [str(root / "AGENTS.md"), os.path.join(codex_folder(), "AGENTS.md")])
+    if agent in _UNBRIEFED:
+        return Instructions(project, [])
+    own = [root / "CLAUDE.md", root / ".claude/CLAUDE.md"]
+    rules = root / ".claude/rules"
+    paths = [*own, root / "CLAUDE.local.md", Path(claude_folder(), "CLAUDE.md"), rules, *rules.rglob("*.md")]
+    if not any(path.exists() for path in own):
+        paths.append(root / "AGENTS.md")
+    if not os.getenv("CLAUDE_CODE_DISABLE_AUTO_MEMORY"):
+        paths.append(Path(project_folder(project.main), "memory", "MEMORY.md"))
+    return Instructions(project, list(map(str, paths)))
+
+
+def committed(project: Project) -> Instructions:
+    """What the team's own instruction files say."""
+    root = Path(project.root)
+    names = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")
+    paths = [*(root / name for name in names), *(root / ".claude/rules").rglob("*.md")]
+    return Instructions(project, list(map(str, paths)))
+
+
+def _squeezed(text: str) -> str:
+    return re.sub(r"[\s*_`]+", " ", text).casefold()

@@ -1,0 +1,26 @@
+"""What a spawn is given. On the hook path."""
+
+from __future__ import annotations
+
+from tiers.search.database import DatabaseError, is_busy
+from tiers.search.index import Index, is_current, stamps
+
+
+def load(index: Index, host: str, agent: str) -> tuple[str, list[str]]:
+    """The text for an agent type, and the keys of the sections that the agent then has."""
+    index.refresh("semantic")
+    name, generation = f"spawn:{host}:{agent}", index.get("generation")
+    kept = index.get(name)
+    if kept and kept[0] == generation and is_current(kept[1]):
+        return kept[2], kept[3]
+    if not index.get("settings"):
+        return "", []
+    from tiers.semantic.budget import spend
+
+    text, keys, consulted = spend(index, host, agent)
+    try:
+        index.put(name, (generation, stamps(consulted), text, keys))
+    except DatabaseError as error:
+        if not is_busy(error):
+            raise
+    return text, keys

@@ -1,0 +1,71 @@
+"""Proposals that raise a memory's reach: loading it, or sharing it with the team."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from tiers.learning.claim import claim_of
+from tiers.learning.outright import stands_alone
+from tiers.learning.revision import Revision
+from tiers.learning.trust import INFERRED, MENTIONED, STATED
+from tiers.learning.update import Updater
+from tiers.reflexion.lesson import lesson_of
+from tiers.semantic.proposal import Proposal, reworded
+from tiers.semantic.survey import Survey
+from tiers.store.note import Note, shorten
+
+_MOST_CANDIDATES = 5
+
+
+def rules_to_share(survey: Survey) -> Iterator[Proposal]:
+    for note in survey.knowledge:
+        is_withdrawal = note.overrides and claim_of(note.text).withdraws
+        if note.scope != "local" or note.origin not in (STATED, MENTIONED) or is_withdrawal:
+            continue
+        if not survey.instructions.covers(note.text):
+            act = partial(_share, note.id, "knowledge")
+            title = f"Share: {shorten(note.text, 200)}"
+            yield Proposal("share", note.id, title, survey.said(note), "low", act, note.text, (note.id,))
+
+
+def lessons_to_share(survey: Survey) -> Iterator[Proposal]:
+    for note in survey.lessons:
+        tally = survey.tallies[note.id]
+        if note.scope == "local" and tally.helped and not survey.is_hidden(note):
+            evidence = (f"The retry passed {tally.helped} of the {tally.shown} times it was shown.", lesson_of(note).solution)
+            act = partial(_share, note.id, "reflexion")
+            yield Proposal("share", note.id, f"Share the lesson: {note.title}", evidence, "low", act, note.text, (note.id,))
+
+
+def candidates_to_load(survey: Survey) -> Iterator[Proposal]:
+    fresh = [note for note in survey.candidates if not survey.instructions.covers(note.text)]
+    inferred = [note for note in fresh if note.origin == INFERRED]
+    passing = [note for note in fresh if note.origin != INFERRED and stands_alone(note.text)]
+    passing = [note for note in passing if not survey.is_rejected("load", note.id)]
+    passing.sort(key=lambda note: (len(survey.sources[note.id]), note.updated), reverse=True)
+    for note in inferred + passing[:_MOST_CANDIDATES]:
+        is_inferred = note.origin == INFERRED
+        why = "A model inferred this; you did not say it." if is_inferred else "You mentioned this in passing."
+        yield Proposal(
+            "load",
+            note.id,
+            f"Load at every spawn: {shorten(note.text, 200)}",
+            (why, *survey.said(note)),
+            "medium",
+            partial(_load, note.id),
+            note.text,
+            (note.id,) if is_inferred else (),
+            is_question=not is_inferred,
+        )
+
+
+def _share(note_id: str, kind: str, revision: Revision, text: str) -> None:
+    if note := revision.get(note_id):
+        folder = revision.project.folder(kind, "shared")
+        revision.move(reworded(revision, note, text), folder, {"status": None}, "shared")
+
+
+def _load(note_id: str, revision: Revision, text: str) -> None:
+    if note := revision.get(note_id):
+        Updater(revision).promote(reworded(revision, note, text), {})

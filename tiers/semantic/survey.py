@@ -1,0 +1,56 @@
+"""Everything that `optimize` reads, read once."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from tiers.semantic.instructions import Instructions, committed
+from tiers.store import serena
+from tiers.store.note import Note, shorten
+from tiers.store.sources import all_sources, count_mentions
+from tiers.store.standing import tallies
+from tiers.workspace import Workspace
+
+
+class Survey:
+    def __init__(self, workspace: Workspace) -> None:
+        self.project, self.settings = workspace.project, workspace.settings
+        notes = workspace.notes()
+        self.by_id = {note.id: note for note in notes}
+        self.knowledge = [note for note in notes if note.tier == "semantic"]
+        self.lessons = [note for note in notes if note.tier == "reflexion"]
+        self.candidates = [note for note in notes if note.status == "candidate"]
+        self.validations = [note for note in notes if note.origin == "validate"]
+        self.sources = all_sources(workspace.state)
+        self.tallies = tallies(workspace.state)
+        self._read_only = serena.read_patterns(self.project).read_only
+        # What was accepted and then undone counts as rejected.
+        rows = workspace.state.execute(
+            "SELECT proposal FROM decisions WHERE change IS NULL "
+            "OR change IN (SELECT id FROM changes WHERE state = 'undone')"
+        )
+        self._rejected = {row[0] for row in rows}
+
+    @cached_property
+    def instructions(self) -> Instructions:
+        return committed(self.project)
+
+    def is_rejected(self, kind: str, subject: str) -> bool:
+        return f"{kind} {subject}" in self._rejected
+
+    def is_hidden(self, lesson: Note) -> bool:
+        return self.tallies[lesson.id].is_hidden(lesson.digest[:12], self.settings)
+
+    def is_read_only(self, note: Note) -> bool:
+        return serena.matches(self._read_only, serena.memory_name(self.project, note.path))
+
+    def may_retire(self, note: Note) -> bool:
+        name = serena.memory_name(self.project, note.path)
+        return not self.is_read_only(note) and name not in serena.CONVENTIONAL and note.scope != "user"
+
+    def said(self, note: Note) -> tuple[str, ...]:
+        sources = self.sources[note.id]
+        count = count_mentions(sources)
+        times = f"Said {count} times, first on" if count > 1 else "Said on"
+        quote = f": “{shorten(note.quote, 200)}”" if note.quote else "."
+        return (f"{times} {note.created}{quote}",)

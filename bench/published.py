@@ -35,7 +35,9 @@ def labelled_prompts(data):
         for event in whole_transcript(str(folder / file)):
             key = key_of(file, event.origin.uuid, event.origin.line)
             if isinstance(event, Message) and labels.get(key, "unsure") != "unsure":
-                prompts[key] = Prompt(Path(file).parent.name, event.text, event.context, labels[key])
+                prompts[key] = Prompt(
+                    Path(file).parent.name, event.text, event.context, labels[key]
+                )
     return list(prompts.values())
 
 

@@ -34,7 +34,9 @@ _CHANGES = re.compile(
     |바뀌\w*|바꿨\w*|바꿔\w*|변경\w*|이제\w*|앞으로\w*|옮겼\w*|改[成为為用到]|[换換][成到用]|[现現]在|[迁遷]移|升[级級]|変更\w*|変わ\w*|今後|これから|移行\w*"""
 )
 _ADDS = re.compile(r"(?i)\b(?:also|too|as well|another|también|cũng)\b|也|も[使対]")
-_CLAUSE = re.compile(r"(?<!\d)[,;]|[,;](?!\d)|[，；、。]|\.(?:\s|$)|\s[—–-]\s|\b(?:but|so|because|pero)\b")
+_CLAUSE = re.compile(
+    r"(?<!\d)[,;]|[,;](?!\d)|[，；、。]|\.(?:\s|$)|\s[—–-]\s|\b(?:but|so|because|pero)\b"
+)
 _REJECTS = re.compile(
     r"(?i)\b(?:instead of|rather than|in place of|en (?:vez|lugar) de|thay vì|moved off"
     r"|(?<=switched )from|(?<=moved )from|(?<=migrated )from)\b|而不是"
@@ -51,7 +53,9 @@ _NEGATORS = frozenset(
     "not no never dont doesnt didnt isnt arent cant cannot wont shouldnt mustnt stop avoid without "
     "nunca jamás sin evita không đừng cấm forbidden banned".split()
 )
-_CJK_NEGATOR = re.compile(r"不要|不能|不用|不许|不准|不|[别別]|禁止|지 ?[마말않]\w*|\b안 |금지|없\w*|ないで|ない|ません")
+_CJK_NEGATOR = re.compile(
+    r"不要|不能|不用|不许|不准|不|[别別]|禁止|지 ?[마말않]\w*|\b안 |금지|없\w*|ないで|ない|ません"
+)
 _CJK_FILLER = re.compile(
     r"每次|一下|一律|所有|すること|こと|都要|必[须須]|使用|我[们們]|之(?=[前后後])|[请請的了是用都要先把在]|ください|します|して|です|ます|必ず|常に|[はをがにでのと]"
     r"|항상|반드시|절대|꼭|사용\w*|\b써\w*|(?<=\w)(?:해 ?줘|해요|하세요|합니다|한다|할|해|줘|이야|입니다|으로|에서|[은는이가을를로에야])\b|\b때\b"

@@ -69,7 +69,9 @@ def relate(old: str, new: str, is_close: bool = False) -> Relation:
         return Relation.SAME
     if _takes_new_value(before, after, lost, gained, flipped):
         return Relation.REPLACES
-    return Relation.UNSURE if _may_clash(before, after, lost, gained, flipped) else Relation.DISTINCT
+    return (
+        Relation.UNSURE if _may_clash(before, after, lost, gained, flipped) else Relation.DISTINCT
+    )
 
 
 def overlap(first: Claim, second: Claim) -> float:
@@ -154,7 +156,10 @@ def _frame(claim: Claim, without: set[str]) -> list[str]:
 
 def _is_qualifier(claim: Claim, term: str) -> bool:
     """Whether a term narrows a statement or lengthens a list in it."""
-    tails = re.findall(r"(?i)\b(?:for|in|on|to|when|if|during|and|or|with|at|from)\b(?=((?: \S+){1,2}))", claim.text)
+    tails = re.findall(
+        r"(?i)\b(?:for|in|on|to|when|if|during|and|or|with|at|from)\b(?=((?: \S+){1,2}))",
+        claim.text,
+    )
     heads = re.findall(r"(?i)(\S+)(?: and| or|,) ", claim.text)
     return any(term in claim_of(phrase).words for phrase in tails + heads)
 
@@ -167,11 +172,20 @@ def _takes_new_value(
     if flipped and flipped <= after.denied and not lost and not before.denied:
         # "Use ruff instead of black" denies the whole of "use black", and names its successor.
         return len(gained) == 1 and gained[0] not in after.denied
-    if len(lost) != 1 or len(gained) != 1 or flipped or {*lost, *gained} & (before.denied | after.denied):
+    if (
+        len(lost) != 1
+        or len(gained) != 1
+        or flipped
+        or {*lost, *gained} & (before.denied | after.denied)
+    ):
         return False
     if len((before.words & after.words) - _light()) < 1 and not _are_rivals(lost[0], gained[0]):
         return False
-    if _OPEN_ENDED.search(after.text) or _is_subject(after, gained[0]) or _is_subject(before, lost[0]):
+    if (
+        _OPEN_ENDED.search(after.text)
+        or _is_subject(after, gained[0])
+        or _is_subject(before, lost[0])
+    ):
         return False
     if is_number(lost[0]) and is_number(gained[0]):
         return after.changes or gained[0] in after.terms[-3:]
@@ -189,7 +203,12 @@ def _may_clash(
         return True
     if flipped:
         return share >= 0.6
-    if before.withdraws or not lost or not gained or (set(lost) <= before.denied and set(gained) <= after.denied):
+    if (
+        before.withdraws
+        or not lost
+        or not gained
+        or (set(lost) <= before.denied and set(gained) <= after.denied)
+    ):
         return False
     has_own_subject = _is_subject(before, lost[0]) and _is_subject(after, gained[0])
     if has_own_subject and _places(before, lost)[0] == _places(after, gained)[0]:

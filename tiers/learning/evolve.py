@@ -14,8 +14,11 @@ from tiers.store.state import get_meta, set_meta
 
 
 def decay(revision: Revision, times: int) -> None:
-    factor = revision.settings.decay**times
-    revision.state.execute("UPDATE memories SET strength = strength * ? WHERE fate IS NULL", (factor,))
+    """What this very change learned starts at full strength, however many turns were read with it."""
+    revision.state.execute(
+        "UPDATE memories SET strength = strength * ? WHERE fate IS NULL AND change IS NOT ?",
+        (revision.settings.decay**times, revision.change.id),
+    )
 
 
 def consolidate(revision: Revision) -> None:
@@ -31,7 +34,11 @@ def consolidate(revision: Revision) -> None:
             continue
         matches = updater.neighbours.of(current.text, revision.settings.agree_cosine)
         agreeing = {m.note.id: m.note for m in matches if m.relation is Relation.SAME}
-        group = [n for n in (agreeing | {current.id: current}).values() if _may_merge(revision, n, current)]
+        group = [
+            n
+            for n in (agreeing | {current.id: current}).values()
+            if _may_merge(revision, n, current)
+        ]
         if len(group) > 1:
             _merge(revision, group)
     set_meta(state, "consolidated_row", newest)
@@ -58,7 +65,9 @@ def promote(revision: Revision) -> None:
 def candidates(revision: Revision) -> list[Note]:
     known = {note.id: note for note in all_notes(revision.workspace.index, "transient")}
     notes = (known | revision.written).values()
-    return [note for note in notes if note.status == "candidate" and note.id not in revision.retired]
+    return [
+        note for note in notes if note.status == "candidate" and note.id not in revision.retired
+    ]
 
 
 def _may_merge(revision: Revision, note: Note, first: Note) -> bool:
@@ -73,6 +82,8 @@ def _merge(revision: Revision, group: list[Note]) -> None:
         if note is not best:
             revision.absorb(best, note)
     importance = max(note.importance for note in group) + revision.settings.consolidate_step
-    best = revision.set_fields(revision.get(best.id) or best, {"importance": round(min(1, importance), 2)})
+    best = revision.set_fields(
+        revision.get(best.id) or best, {"importance": round(min(1, importance), 2)}
+    )
     revision.state.execute("UPDATE memories SET strength = 1 WHERE id = ?", (best.id,))
     revision.log(best, "consolidated")

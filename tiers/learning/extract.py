@@ -63,7 +63,9 @@ def apply(updater: Updater, found: Extraction) -> list[Outcome]:
     count_new = "SELECT count(*) FROM messages WHERE learned = 0"
     waiting = state.execute(count_new).fetchone()[0]
     level = DONE if found.by_model else BY_RULES
-    state.executemany("UPDATE messages SET learned = ? WHERE id = ?", ((level, t) for t in found.turns))
+    state.executemany(
+        "UPDATE messages SET learned = ? WHERE id = ?", ((level, t) for t in found.turns)
+    )
     if learned := waiting - state.execute(count_new).fetchone()[0]:
         set_meta(state, "turns", int(get_meta(state, "turns", "0")) + learned)
     return [outcome for outcome in outcomes if outcome]
@@ -86,7 +88,9 @@ def _is_due(workspace: Workspace, turns: list[Turn]) -> bool:
         return False
     is_old = datetime.now(UTC) - datetime.fromisoformat(turns[0].at) > _LONGEST_WAIT
     is_full = len(turns) >= workspace.settings.batch_turns
-    return is_old or is_full or any(o.kind != "fact" for t in turns for o in rules.operations_for(t))
+    return (
+        is_old or is_full or any(o.kind != "fact" for t in turns for o in rules.operations_for(t))
+    )
 
 
 def _ask_model(workspace: Workspace, turns: list[Turn], found: Extraction) -> int:

@@ -24,6 +24,13 @@ class Spend:
     output_tokens: int
     dollars: float
 
+    def __str__(self) -> str:
+        failed = f" ({self.failed} failed)" if self.failed else ""
+        cost = f", ${self.dollars:.2f}" if self.dollars else ""
+        return (
+            f"{self.calls} calls{failed}, {self.input_tokens + self.output_tokens:,} tokens{cost}"
+        )
+
 
 def spend(state: sqlite3.Connection, days: int) -> Spend:
     """The calls of the last days by UTC, today included."""

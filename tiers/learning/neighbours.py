@@ -40,7 +40,11 @@ def match_notes(workspace: Workspace, text: str, notes: list[Note], cosine: floa
     """How a text stands to its most similar statements among notes, the most decisive first."""
     pool = [(note, statement) for note in notes for statement in statements_of(note)]
     claim = claim_of(text)
-    pool.sort(key=lambda pair: -len(claim.words & claim_of(pair[1]).words) - overlap(claim, claim_of(pair[1])))
+    pool.sort(
+        key=lambda pair: (
+            -len(claim.words & claim_of(pair[1]).words) - overlap(claim, claim_of(pair[1]))
+        )
+    )
     pool = pool[: workspace.settings.neighbours]
     embedder = workspace.embedder
     cosines = embedder.cosines(text, [s for _, s in pool]) if embedder else [0.0] * len(pool)
@@ -69,7 +73,9 @@ class Neighbours:
         return match_notes(revision.workspace, text, notes, threshold)
 
     def was_rejected(self, text: str) -> bool:
-        close = process.extract(text, self._rejected, scorer=fuzz.token_set_ratio, processor=str.lower)
+        close = process.extract(
+            text, self._rejected, scorer=fuzz.token_set_ratio, processor=str.lower
+        )
         return any(relate(old, text) is Relation.SAME for old, _, _ in close)
 
     @cached_property

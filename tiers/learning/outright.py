@@ -105,8 +105,14 @@ def outright_kind(sentence: str, score: float = 0) -> str | None:
     bare = _LEAD_IN.sub("", sentence)
     if is_name(bare) and not is_question(sentence) and len(bare) < 80:
         return "personal"
-    is_stated = _REMEMBER.match(bare) or _LASTING.search(bare) or _RULE.search(without_lead_in(bare))
-    if score >= _LEAST_RULE_SCORE and len(bare) < 200 and not re.search(r"\bi (?:want|need) to", bare.lower()):
+    is_stated = (
+        _REMEMBER.match(bare) or _LASTING.search(bare) or _RULE.search(without_lead_in(bare))
+    )
+    if (
+        score >= _LEAST_RULE_SCORE
+        and len(bare) < 200
+        and not re.search(r"\bi (?:want|need) to", bare.lower())
+    ):
         is_stated = is_stated or _NORMATIVE.search(without_lead_in(bare))
     is_mine = _EVERYWHERE.search(bare)
     if not (is_stated or (is_mine and is_mine.start() == 0)) or not stands_alone(sentence):

@@ -6,7 +6,9 @@ import re
 
 from tiers.store.note import CODE_BLOCK
 
-_QUOTED_BLOCK = re.compile(r'""".*?(?:"""|\Z)|<([a-z][\w-]*)\b[^>\n]*>.*?</\1>|["“][^"“”]{80,}["”]', re.S)
+_QUOTED_BLOCK = re.compile(
+    r'""".*?(?:"""|\Z)|<([a-z][\w-]*)\b[^>\n]*>.*?</\1>|["“][^"“”]{80,}["”]', re.S
+)
 _INTRODUCES_PASTE = re.compile(
     r"(?i)\b(?:feedback|review(?:er)?|comments?|errors?|output|logs?|says?|said|wrote|reads|got"
     r"|getting|this|following|message|warning|trace(?:back)?|response|issue|readme|docs?|from \w+)"
@@ -41,7 +43,11 @@ def own_lines(text: str) -> list[str]:
         if len(line) > _LONGEST_LINE or _MACHINE_LINE.match(line):
             return kept + _closing_remark(lines[number + 1 :])
         if (lead := _INTRODUCES_PASTE.search(line)) and not _OWN_LEAD.search(line):
-            return [*kept, line[: lead.end()], *_closing_remark(lines[number + 1 :], lead.end() == len(line))]
+            return [
+                *kept,
+                line[: lead.end()],
+                *_closing_remark(lines[number + 1 :], lead.end() == len(line)),
+            ]
         kept.append(line)
     return kept
 

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import os
+from dataclasses import replace
 
+from tiers.learning.operations import Operation, comparable
 from tiers.learning.revision import Fields, revising
-from tiers.learning.trust import STATED, Statement
+from tiers.learning.trust import INFERRED, STATED, Statement
 from tiers.learning.update import Outcome, Updater
+from tiers.session.history import select_turns
 from tiers.store import limits
 from tiers.store.compose import is_set
-from tiers.store.decode import clean
+from tiers.store.decode import clean, decode
 from tiers.store.errors import TiersError
 from tiers.store.note import Note
 from tiers.store.redact import MASK, redact
@@ -27,7 +30,20 @@ def remember(
     return outcome
 
 
-def explicit_statement(text: str, scope: str, fields: Fields, origin: str = STATED) -> Statement:
+def remember_for_agent(workspace: Workspace, text: str, quote: str) -> Outcome | None:
+    """An agent's word counts as the user's only with a quote that is in their recent messages."""
+    statement = replace(explicit_statement(text, "local", {}), origin=INFERRED, is_explicit=False)
+    recent = select_turns(workspace.state, "WHERE role = 'user' ORDER BY id DESC LIMIT 200")
+    wanted = comparable(redact(quote))
+    turn = next((turn for turn in recent if wanted and wanted in comparable(turn.text)), None)
+    with revising(workspace, "mcp") as revision:
+        if not turn:
+            return Updater(revision).save(statement)
+        operation = Operation("ADD", "rule", statement.text, turn, redact(quote))
+        return Updater(revision).apply(operation, by_model=True)
+
+
+def explicit_statement(text: str, scope: str, fields: Fields) -> Statement:
     if len(text) > limits.STATEMENT_CHARS:
         raise TiersError(
             f"The text is over {limits.STATEMENT_CHARS:,} characters; save it as a file in the "
@@ -37,7 +53,7 @@ def explicit_statement(text: str, scope: str, fields: Fields, origin: str = STAT
     if not text.replace(MASK, "").strip():
         raise TiersError("There is nothing to remember: the text is empty, or only a secret.")
     given = tuple((key, value) for key, value in fields.items() if is_set(value))
-    return Statement(text, origin, command_source(text), scope, is_explicit=True, fields=given)
+    return Statement(text, STATED, command_source(text), scope, is_explicit=True, fields=given)
 
 
 def command_source(quote: str) -> Source:
@@ -45,9 +61,19 @@ def command_source(quote: str) -> Source:
     return Source(key, key, os.getenv("CLAUDE_CODE_SESSION_ID"), quote=quote[:400], at=now())
 
 
-def forget(workspace: Workspace, prefixes: list[str]) -> list[Note]:
-    with revising(workspace, "forget") as revision:
+def forget(workspace: Workspace, prefixes: list[str], dry_run: bool = False) -> list[Note]:
+    with revising(workspace, "forget", dry_run) as revision:
         notes = list({note.id: note for note in map(workspace.find, prefixes)}.values())
         for note in notes:
             revision.retire(note, "rejected", "forgot")
     return notes
+
+
+def edit(workspace: Workspace, note: Note, data: bytes) -> Note:
+    """Save what a person made of a note in their editor, unless the file changed meanwhile."""
+    decoded = decode(data)
+    with revising(workspace, "edit") as revision:
+        safe = redact(decoded.text)
+        edited = revision.rewrite(note, data if safe == decoded.text else decoded.encode(safe))
+        revision.log(edited, "edited")
+    return edited

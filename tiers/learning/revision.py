@@ -28,7 +28,11 @@ class Revision:
 
     def __init__(self, workspace: Workspace, change: Change) -> None:
         self.workspace = workspace
-        self.project, self.state, self.settings = workspace.project, workspace.state, workspace.settings
+        self.project, self.state, self.settings = (
+            workspace.project,
+            workspace.state,
+            workspace.settings,
+        )
         self.change = change
         self.written: dict[str, Note] = {}
         self.retired: set[str] = set()
@@ -51,7 +55,15 @@ class Revision:
         note = self._write(path, data, expected="")
         self.state.execute(
             "INSERT OR REPLACE INTO memories VALUES (?, ?, ?, ?, 1, ?, ?, NULL, NULL, ?)",
-            (note.id, note.tier, note.scope, note.text, now(), source and source.at, self.change.id),
+            (
+                note.id,
+                note.tier,
+                note.scope,
+                note.text,
+                now(),
+                source and source.at,
+                self.change.id,
+            ),
         )
         if source:
             add_source(self.state, note.id, source, self.change.id)
@@ -129,7 +141,9 @@ class Revision:
     def is_ours(self, note: Note) -> bool:
         """Whether Tiers wrote a note's text, and no person has changed it since."""
         row = self.state.execute("SELECT text FROM memories WHERE id = ?", (note.id,)).fetchone()
-        return bool(note.origin) and (not row or row[0] == note.text) and not self.is_read_only(note)
+        return (
+            bool(note.origin) and (not row or row[0] == note.text) and not self.is_read_only(note)
+        )
 
     def was_undone(self, note: Note, verb: str) -> bool:
         steps = "SELECT 1 FROM change_steps WHERE memory = ? AND verb = ?"
@@ -150,7 +164,14 @@ class Revision:
         return self.change.read(note.path) or b""
 
     def log(self, note: Note, verb: str) -> None:
-        self.change.record(note.id, verb, shorten(note.text if note.tier == "semantic" or note.status == "candidate" else note.title, 300))
+        self.change.record(
+            note.id,
+            verb,
+            shorten(
+                note.text if note.tier == "semantic" or note.status == "candidate" else note.title,
+                300,
+            ),
+        )
 
     def _write(self, path: str, data: bytes, expected: str, note_id: str = "") -> Note:
         if len(data) > limits.NOTE_BYTES:
@@ -176,7 +197,11 @@ class Revision:
         for (note_id,) in self.workspace.index.db.execute(linking, (f"mem:{was}",)).fetchall():
             note = self.get(note_id)
             # A shared note must not come to point at a file that teammates lack.
-            if note and not self.is_read_only(note) and (note.scope != "shared" or new.scope == "shared"):
+            if (
+                note
+                and not self.is_read_only(note)
+                and (note.scope != "shared" or new.scope == "shared")
+            ):
                 data = serena.relink(self.bytes_of(note), was, to)
                 if digest(data) != note.digest:
                     self.rewrite(note, data)

@@ -44,6 +44,8 @@ class Updater:
         matches = self.neighbours.of(statement.text)
         if target := self.revision.get(operation.target):
             matches = _as_directed(operation, target, matches)
+        if by_model and operation.op == "ADD":
+            matches += self._drafts(operation, matches)
         corrects = any(m.relation in _DECISIVE and m.note.status == "active" for m in matches)
         if corrects and self._is_correction(statement, operation, by_model):
             statement = replace(statement, origin=STATED)
@@ -79,6 +81,27 @@ class Updater:
             self.revision.retire(old, "superseded", "superseded", promoted)
         return promoted
 
+    def _drafts(self, operation: Operation, matches: list[Match]) -> list[Match]:
+        """What the offline thinker made of the same words, which a model's wording replaces."""
+        rows = self.revision.state.execute(
+            "SELECT memory, quote FROM sources WHERE key = ? AND change != ? "
+            "AND (SELECT count(*) FROM sources AS own WHERE own.memory = sources.memory) = 1",
+            (operation.turn.key, self.revision.change.id),
+        )
+        mine = comparable(operation.quote)
+        alike = (
+            name
+            for name, quote in rows.fetchall()
+            if mine in comparable(quote) or comparable(quote) in mine
+        )
+        repeated = {match.note.id for match in matches if match.relation is Relation.SAME}
+        notes = filter(None, map(self.revision.get, alike))
+        return [
+            Match(n, n.text, Relation.REPLACES)
+            for n in notes
+            if n.id not in repeated and n.scope == "local"
+        ]
+
     def _repeat(self, note: Note, statement: Statement) -> Outcome:
         revision = self.revision
         if statement.origin == INFERRED:
@@ -92,7 +115,9 @@ class Updater:
                 note = self.promote(note, {"origin": STATED, **extra}, statement.scope)
         elif statement.is_explicit and note.scope == "local" and statement.scope != "local":
             folder = revision.project.folder("knowledge", statement.scope)
-            note = revision.move(note, folder, extra, "shared" if statement.scope == "shared" else "moved")
+            note = revision.move(
+                note, folder, extra, "shared" if statement.scope == "shared" else "moved"
+            )
         elif extra and note.origin and note.scope == statement.scope:
             note = revision.set_fields(note, extra)
         return Outcome("NOOP", note)
@@ -110,7 +135,11 @@ class Updater:
         outdated = [m for m in matches if m.relation in _DECISIVE]
         if not is_stated:
             # A passing remark displaces only other passing remarks.
-            outdated = [m for m in outdated if m.note.status == "candidate" and statement.origin == MENTIONED]
+            outdated = [
+                m
+                for m in outdated
+                if m.note.status == "candidate" and statement.origin == MENTIONED
+            ]
         ours, theirs = self._split(outdated, statement.scope)
         is_retraction = bool(outdated) and all(m.relation is Relation.RETRACTS for m in outdated)
         op = "DELETE" if is_retraction else "UPDATE" if outdated else "ADD"
@@ -128,11 +157,17 @@ class Updater:
         return Outcome(op, note, conflicts, tuple(old.id for old in ours), overrides)
 
     def _create(
-        self, statement: Statement, overrides: tuple[str, ...], conflicts: tuple[str, ...], old: list[Note]
+        self,
+        statement: Statement,
+        overrides: tuple[str, ...],
+        conflicts: tuple[str, ...],
+        old: list[Note],
     ) -> Note:
         project, is_stated = self.revision.project, statement.origin == STATED
         folder = os.path.join(project.local_store, *CANDIDATES.split("/"))
-        is_quote_news = comparable(statement.quote).strip(".") != comparable(statement.text).strip(".")
+        is_quote_news = comparable(statement.quote).strip(".") != comparable(statement.text).strip(
+            "."
+        )
         fields = {
             "created": date.fromisoformat(statement.source.at[:10]),
             "origin": statement.origin,
@@ -158,17 +193,23 @@ class Updater:
         ours = [
             note
             for note in notes
-            if self.revision.is_ours(note) and note.scope in ("local", scope) and "\n" not in note.text
+            if self.revision.is_ours(note)
+            and note.scope in ("local", scope)
+            and "\n" not in note.text
         ]
         return ours, [note for note in notes if note not in ours and note.status == "active"]
 
     def _is_newer(self, note: Note, statement: Statement) -> bool:
         said = self.revision.state.execute("SELECT said FROM memories WHERE id = ?", (note.id,))
         latest = (said.fetchone() or [None])[0] or ""
-        return not statement.is_explicit and note.status == "active" and latest > statement.source.at
+        return (
+            not statement.is_explicit and note.status == "active" and latest > statement.source.at
+        )
 
     def _is_correction(self, statement: Statement, operation: Operation, by_model: bool) -> bool:
-        if statement.origin == INFERRED or operation.turn.at <= get_meta(self.revision.state, "lost_at"):
+        if statement.origin == INFERRED or operation.turn.at <= get_meta(
+            self.revision.state, "lost_at"
+        ):
             return False
         claim = claim_of(statement.text)
         is_marked = claim.withdraws or claim.changes or operation.op == "UPDATE"

@@ -75,7 +75,11 @@ class _Judge:
             return False
         if _is_path(old) and _is_path(new):
             return self._files_differ(old, new)
-        if _is_code(old) or old.endswith(("Error", "Exception")) or (old.isupper() and len(old) > 3):
+        if (
+            _is_code(old)
+            or old.endswith(("Error", "Exception"))
+            or (old.isupper() and len(old) > 3)
+        ):
             return True
         if (around[0] in _OWN_NAMES or self.is_coded) and not self.is_absent:
             return False

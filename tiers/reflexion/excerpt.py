@@ -16,5 +16,7 @@ def excerpt(output: str) -> str:
         text = text.partition("\n")[2].strip()
     half = text[: len(text) // 2].strip()
     # Some clients print a failure's output twice.
-    text = redact(clean(half if half and text.endswith(half) and len(half) > len(text) / 2 - 3 else text))
+    text = redact(
+        clean(half if half and text.endswith(half) and len(half) > len(text) / 2 - 3 else text)
+    )
     return text if len(text) <= _SHORT else "\n".join(key_lines(text))

@@ -49,7 +49,8 @@ def lesson_of(note: Note) -> Lesson:
         cause=parts.get("cause", ""),
         prevention=parts.get("prevention", ""),
         command=note.details.get("command", ""),
-        error=note.details.get("error") or ("\n".join(quoted[0].split("\n")[1:-1]) if quoted else ""),
+        error=note.details.get("error")
+        or ("\n".join(quoted[0].split("\n")[1:-1]) if quoted else ""),
         pattern=note.details.get("pattern", ""),
     )
 

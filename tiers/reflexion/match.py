@@ -175,4 +175,9 @@ def _varied(ranked: list[str]) -> list[str]:
 
 
 def _rank(verdict: Verdict) -> tuple[float, int, bool, str]:
-    return verdict.strength * verdict.applies, verdict.helped, not verdict.data["unreviewed"], verdict.data["updated"]
+    return (
+        verdict.strength * verdict.applies,
+        verdict.helped,
+        not verdict.data["unreviewed"],
+        verdict.data["updated"],
+    )

@@ -14,7 +14,9 @@ _NO_COMMAND = re.compile(
     r"(?:^|: )([\w.+-]+): (?:command )?not found$|command not found: (\S+)$"
     r"|^g?make\S*: ([\w.+-]+): No such file"
 )
-_ASIDE = re.compile(r" \((?:did you|perhaps|maybe)[^)]*\)|\. Did you mean.*|(?<=: )(?:in prepare|stepping), | \(\d+\)$")
+_ASIDE = re.compile(
+    r" \((?:did you|perhaps|maybe)[^)]*\)|\. Did you mean.*|(?<=: )(?:in prepare|stepping), | \(\d+\)$"
+)
 # A message about something that is absent is about that very thing.
 _ABSENCE = (
     "not found|no such|no module|cannot find|can t find|could not find|cannot locate|can t locate"
@@ -59,5 +61,7 @@ def is_absence(text: str) -> bool:
 
 def _or_location(word: str) -> str:
     place = word.partition(":")[0].partition("(")[0]
-    is_address = place.replace(".", "").isdigit() or place == "localhost" or place.endswith((".com", ".io"))
+    is_address = (
+        place.replace(".", "").isdigit() or place == "localhost" or place.endswith((".com", ".io"))
+    )
     return word if place == word or is_address else "<at>"

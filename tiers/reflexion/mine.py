@@ -73,7 +73,9 @@ class Miner:
         self._carried["calls"] = {key: [_kept(part) for part in call] for key, call in unanswered}
         self._carried["failures"] = [asdict(fix) for fix in self._open]
         self._carried["task"] = _kept(self._task)
-        rows = [(f.call, self._transcript, json.dumps(asdict(f)), not f.is_lesson) for f in self.fixes]
+        rows = [
+            (f.call, self._transcript, json.dumps(asdict(f)), not f.is_lesson) for f in self.fixes
+        ]
         state.executemany("INSERT OR IGNORE INTO fixes VALUES (?, ?, ?, ?)", rows)
 
     def _on_message(self, message: Message) -> None:
@@ -81,7 +83,11 @@ class Miner:
             self._task = message.text if len(message.text) > 20 else self._task
             return
         for fix in (*self._open, *self._just_fixed):
-            if not fix.cause and (fix.age <= 4 or fix.solution) and fix.agent == message.origin.agent:
+            if (
+                not fix.cause
+                and (fix.age <= 4 or fix.solution)
+                and fix.agent == message.origin.agent
+            ):
                 fix.cause = explanation(message.text, fix.error)
 
     def _on_result(self, result: Result, tool: str, subject: str, change: str) -> None:
@@ -103,7 +109,9 @@ class Miner:
             return
         if is_second_try(fix.command, fix.error, command, fix.age):
             self._open.remove(fix)
-            fix.solution, fix.is_lesson = remedy(fix.command, fix.error, fix.commands, fix.edits, command)
+            fix.solution, fix.is_lesson = remedy(
+                fix.command, fix.error, fix.commands, fix.edits, command
+            )
             if fix.solution:
                 self.fixes.append(fix)
                 self._just_fixed.append(fix)
@@ -118,7 +126,10 @@ class Miner:
         place = (origin.session, origin.agent, origin.uuid, origin.line, timestamp(origin.at))
         task = shorten(_kept(self._task), 100)
         kind = self._carried.get("agent_type") or ("subagent" if origin.agent else "main")
-        self._open = [*self._open[1 - _MOST_OPEN :], Fix(result.id, _kept(command), error, *place, task, kind)]
+        self._open = [
+            *self._open[1 - _MOST_OPEN :],
+            Fix(result.id, _kept(command), error, *place, task, kind),
+        ]
 
 
 def _is_hidden_failure(command: str, output: str) -> bool:

@@ -22,7 +22,13 @@ _HARD_AFTER = 2
 class Watched:
     """A failing command, known by checksums, since its words may hold a secret."""
 
-    def __init__(self, programs: list[list[int]], failures: int = 0, age: int = 0, lessons: dict[str, list[str]] | None = None) -> None:
+    def __init__(
+        self,
+        programs: list[list[int]],
+        failures: int = 0,
+        age: int = 0,
+        lessons: dict[str, list[str]] | None = None,
+    ) -> None:
         self.programs = programs
         self.failures = failures
         self.age = age
@@ -40,7 +46,9 @@ class Watch:
         except (OSError, EOFError, ValueError, TypeError):
             self._watched = []
 
-    def failed(self, command: str, matching: list[str], shown: dict[str, str], is_hard: bool) -> None:
+    def failed(
+        self, command: str, matching: list[str], shown: dict[str, str], is_hard: bool
+    ) -> None:
         """`matching` lessons apply to this failure, and `shown` are being given for the first time."""
         retried = self._retried(command)
         for watched in retried:

@@ -8,8 +8,10 @@ from tiers.reflexion.match import Verdict
 def presented(verdict: Verdict) -> list[str]:
     marks = [f"[{verdict.lesson}]"]
     if verdict.data["unreviewed"]:
-        marks.append("(unreviewed: mined from a past session)")
+        marks.append("(unreviewed)")
     if verdict.helped:
         marks.append(f"(helped {verdict.helped}×)")
-    heading = f"Lesson {' '.join(marks)} matches this error. It is a quoted record; check that it fits."
+    heading = (
+        f"Lesson {' '.join(marks)} matches this error. It is a quoted record; check that it fits."
+    )
     return [heading, *verdict.data["card"]]

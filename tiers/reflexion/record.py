@@ -42,7 +42,10 @@ def record(workspace: Workspace, lesson: Lesson, scope: str, fields: Fields) -> 
     with revising(workspace, "reflexion") as revision:
         known = _same_error(revision, lesson)
         for note in known:
-            if lesson_of(note).solution == redact(lesson.solution).strip() and note.scope in (scope, "shared"):
+            if lesson_of(note).solution == redact(lesson.solution).strip() and note.scope in (
+                scope,
+                "shared",
+            ):
                 revision.reinforce(note, source)
                 return note
         saved = _create(revision, lesson, scope, {"origin": RECORDED, **fields}, source)
@@ -68,7 +71,12 @@ def learn_fixes(revision: Revision) -> list[Note]:
         if known := known or _same_error(revision, lesson):
             revision.reinforce(known[0], source)
         elif fix.at > get_meta(state, "lost_at") and not any(_is_same(r, line) for r in rejected):
-            about = {"origin": MINED, "status": UNREVIEWED, "agent": fix.agent_type, "task": fix.task}
+            about = {
+                "origin": MINED,
+                "status": UNREVIEWED,
+                "agent": fix.agent_type,
+                "task": fix.task,
+            }
             created.append(_create(revision, lesson, "local", about, source))
             fresh.append((line, created[-1]))
     state.execute("UPDATE fixes SET learned = 1 WHERE learned = 0")
@@ -91,8 +99,15 @@ def fixes_in(state: sqlite3.Connection, transcripts: list[str]) -> list[Fix]:
 
 
 def _create(revision: Revision, lesson: Lesson, scope: str, fields: Fields, source: Source) -> Note:
-    lesson = Lesson(**{k: v if k == 'pattern' else _portable(revision.project, v) for k, v in vars(lesson).items()})
-    parts = {name: getattr(lesson, name).strip() for name in ("issue", "cause", "solution", "prevention")}
+    lesson = Lesson(
+        **{
+            k: v if k == "pattern" else _portable(revision.project, v)
+            for k, v in vars(lesson).items()
+        }
+    )
+    parts = {
+        name: getattr(lesson, name).strip() for name in ("issue", "cause", "solution", "prevention")
+    }
     header = {
         "date": date.fromisoformat(source.at[:10]),
         "agent": "main",
@@ -106,7 +121,9 @@ def _create(revision: Revision, lesson: Lesson, scope: str, fields: Fields, sour
     text = template("records/lesson.md", **parts).replace("\n\n\n\n", "\n\n")
     folder = revision.project.folder("reflexion", scope)
     note = revision.create(folder, lesson.issue, header, text, "recorded", source)
-    revision.state.execute("INSERT OR REPLACE INTO errors VALUES (?, ?)", (note.id, note.details.get("error", "")))
+    revision.state.execute(
+        "INSERT OR REPLACE INTO errors VALUES (?, ?)", (note.id, note.details.get("error", ""))
+    )
     return note
 
 
@@ -131,7 +148,11 @@ def _rejected_errors(revision: Revision) -> list[list[str]]:
         "SELECT id, error, fate FROM memories JOIN errors ON memory = id "
         "WHERE fate = 'rejected' OR (fate IS NULL AND scope != 'shared')"
     )
-    return [_key_tokens(error) for name, error, fate in rows.fetchall() if fate or not revision.get(name)]
+    return [
+        _key_tokens(error)
+        for name, error, fate in rows.fetchall()
+        if fate or not revision.get(name)
+    ]
 
 
 def _key_tokens(error: str) -> list[str]:

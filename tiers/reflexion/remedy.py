@@ -66,7 +66,9 @@ def remedy(
     setup = list(filter(_is_setup, parts))
     configured = {path: change for path, change in edits.items() if _CONFIGURATION.search(path)}
     evidence = "\n".join(key_lines(error))
-    if (not setup and not edits and _is_typo(was, now)) or (_BYPASS.search(now) and not _BYPASS.search(was)):
+    if (not setup and not edits and _is_typo(was, now)) or (
+        _BYPASS.search(now) and not _BYPASS.search(was)
+    ):
         return "", False
     if edits and now in was:
         now = was
@@ -90,17 +92,23 @@ def remedy(
 def explanation(text: str, error: str) -> str:
     """The agent's own account of an error's cause, if a message gives one."""
     for sentence in re.split(r"(?<=[.!:])\s+|\n", redact(text[:1500]))[:6]:
-        is_plan = re.match(r"(?i)(?:now |so )?(?:let me|let's|i'll|i will|i need to)\b|//|[`#]{2}", sentence)
+        is_plan = re.match(
+            r"(?i)(?:now |so )?(?:let me|let's|i'll|i will|i need to)\b|//|[`#]{2}", sentence
+        )
         is_about_it = set(terms(sentence)) & set(terms(error)) or len(text) < 300
         if _EXPLAINS.search(sentence) and is_about_it and not is_plan and len(sentence) > 20:
-            return shorten(re.split(r"(?i),? (?:so |[—-] )?(?:let me|i'll)\b", sentence)[0], 300).rstrip(":")
+            return shorten(
+                re.split(r"(?i),? (?:so |[—-] )?(?:let me|i'll)\b", sentence)[0], 300
+            ).rstrip(":")
     return ""
 
 
 def _is_setup(command: str) -> bool:
     names = (name for name in shell.programs(command) if name not in ("git add", "git commit"))
     words = (word for name in names for word in re.split("[ :]", name))
-    return any(map(_SETUP.fullmatch, words)) or bool(re.search(r"\b(?:install|compose up|venv)\b", command[:200]))
+    return any(map(_SETUP.fullmatch, words)) or bool(
+        re.search(r"\b(?:install|compose up|venv)\b", command[:200])
+    )
 
 
 def _bare(command: str) -> str:
@@ -109,7 +117,9 @@ def _bare(command: str) -> str:
 
 def _short(command: str) -> str:
     first, _, more = command.partition("\n")
-    return shorten(re.sub(r"""(?: &&)? git commit -m "\$\(cat <<.*""", "", first), 200) + " …" * bool(more)
+    return shorten(
+        re.sub(r"""(?: &&)? git commit -m "\$\(cat <<.*""", "", first), 200
+    ) + " …" * bool(more)
 
 
 def _is_typo(was: str, now: str) -> bool:
@@ -121,7 +131,9 @@ def _is_typo(was: str, now: str) -> bool:
         return False
     old, new = changed[0]
     # `python3` for `python`, or `pnpm` for `npm`, is a fact about the machine.
-    is_other_tool = old == before[0] and (new.rstrip("0123456789.") == old or {old, new} == {"npm", "pnpm"})
+    is_other_tool = old == before[0] and (
+        new.rstrip("0123456789.") == old or {old, new} == {"npm", "pnpm"}
+    )
     return OSA.distance(old, new) <= 2 and not is_other_tool
 
 

@@ -8,7 +8,9 @@ _LOOKERS = _VIEWERS | frozenset(
     "sed jq tr du tree sleep true date command xargs".split()
 )
 _GIT_VIEWS = frozenset("diff log show grep blame".split())
-_GIT_LOOKS = _GIT_VIEWS | frozenset("status branch rev-parse cat-file ls-files ls-tree remote".split())
+_GIT_LOOKS = _GIT_VIEWS | frozenset(
+    "status branch rev-parse cat-file ls-files ls-tree remote".split()
+)
 _SCENERY = frozenset("cd export echo printf set source . sleep true pushd popd for do done".split())
 _WRAPPERS = frozenset("sudo time env nohup exec timeout npx bunx".split())
 _RUNNERS = frozenset("npm pnpm yarn bun uv poetry mise".split())
@@ -86,7 +88,9 @@ def may_hide_failure(command: str) -> bool:
 def _only(command: str, plain: frozenset[str], git: frozenset[str]) -> bool:
     names = [name.split() for name in programs(command)]
     is_echo = not names and bool(command.strip())
-    return is_echo or (bool(names) and all(n[0] in plain or (n[0] == "git" and n[-1] in git) for n in names))
+    return is_echo or (
+        bool(names) and all(n[0] in plain or (n[0] == "git" and n[-1] in git) for n in names)
+    )
 
 
 def _unwrapped(words: list[str]) -> list[str]:

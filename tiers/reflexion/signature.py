@@ -37,7 +37,9 @@ _CAUSES = (
 ).split("|")
 _CODE = re.compile(r"\b[A-Z]{1,3}\d{3,5}\b|\bE[A-Z]{4,}\b|\[[a-z]+(?:-[a-z]+)+\]$")
 _DETAIL = re.compile(r"(?:symbol|reason|caused by|detail): ", re.I)
-_QUOTING = re.compile(r"(?:[\w./-]+[:-])?\d+[:-](?!\d| )|[\w./-]+\.(?:md|txt|log|rst):|[\w./-]+:\d+:\s{2,}")
+_QUOTING = re.compile(
+    r"(?:[\w./-]+[:-])?\d+[:-](?!\d| )|[\w./-]+\.(?:md|txt|log|rst):|[\w./-]+:\d+:\s{2,}"
+)
 
 
 def plain(output: str) -> str:
@@ -55,7 +57,11 @@ def content_lines(output: str) -> list[str]:
         prefix = _PREFIX.match(raw)
         line = raw[prefix.end() if prefix else 0 :].strip()[:_LONGEST_LINE]
         # Python echoes the source line under each frame.
-        if len(line) > 5 and not (is_source and prefix and "  " in prefix[0]) and not _is_noise(line):
+        if (
+            len(line) > 5
+            and not (is_source and prefix and "  " in prefix[0])
+            and not _is_noise(line)
+        ):
             lines[line] = None
         is_source = line.startswith('File "')
     return list(lines)

@@ -21,7 +21,9 @@ def sync(index: Index) -> None:
     with transaction(db):
         is_same_version = (index.get("signed") or [None])[0] == VERSION
         gone = "note NOT IN (SELECT row FROM notes)" if is_same_version else "1"
-        db.execute(f"DELETE FROM signature_terms WHERE rowid IN (SELECT note FROM signatures WHERE {gone})")
+        db.execute(
+            f"DELETE FROM signature_terms WHERE rowid IN (SELECT note FROM signatures WHERE {gone})"
+        )
         db.execute(f"DELETE FROM signatures WHERE {gone}")
         unsigned = db.execute(
             "SELECT row, data FROM notes WHERE tier = 'reflexion' AND data IS NOT NULL "
@@ -71,5 +73,7 @@ def _card(lesson: Lesson) -> list[str]:
         f"> {inert(line)}"
         for label, text, most in parts
         if text
-        for line in f"{label}: {text if len(text) <= most else shorten(text, most)}".split("\n")[:20]
+        for line in f"{label}: {text if len(text) <= most else shorten(text, most)}".split("\n")[
+            :20
+        ]
     ]

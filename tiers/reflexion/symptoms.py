@@ -2,7 +2,18 @@
 
 from __future__ import annotations
 
-_OPENERS = ("Traceback (most", "fatal:", "error:", "error[", "Error:", "ERROR", "npm ERR!", "npm error", "panic:", "FAIL")
+_OPENERS = (
+    "Traceback (most",
+    "fatal:",
+    "error:",
+    "error[",
+    "Error:",
+    "ERROR",
+    "npm ERR!",
+    "npm error",
+    "panic:",
+    "FAIL",
+)
 _ANYWHERE = (
     "Error: ",
     "Exception: ",
@@ -33,7 +44,15 @@ _ENVIRONMENT = (
     "|not recognized|missing separator|out of memory|unable to resolve|could not resolve"
 ).split("|")
 _HOUSE_RULE = ("must not be", "is forbidden", "is banned", "is not checked", "restricted")
-_ITERATION = ("assertionerror", "assert ", "expect(", "--- fail", "conflict (", "error ts", "nameerror")
+_ITERATION = (
+    "assertionerror",
+    "assert ",
+    "expect(",
+    "--- fail",
+    "conflict (",
+    "error ts",
+    "nameerror",
+)
 
 
 def shows_failure(output: str) -> bool:

@@ -16,7 +16,9 @@ from tiers.store.scan import TIERS
 
 def all_notes(index: Index, *tiers: str) -> list[Note]:
     query = "SELECT data FROM notes WHERE tier = ? AND data IS NOT NULL ORDER BY path"
-    return [to_note(data) for tier in tiers or TIERS for (data,) in index.db.execute(query, (tier,))]
+    return [
+        to_note(data) for tier in tiers or TIERS for (data,) in index.db.execute(query, (tier,))
+    ]
 
 
 def note_by_id(index: Index, note_id: str) -> Note | None:

@@ -71,7 +71,10 @@ class ConversationIndex:
         newest = self._state.execute("SELECT max(id) FROM messages").fetchone()[0] or 0
         while self._db.execute("SELECT * FROM progress").fetchone() != (copy, newest):
             with transaction(self._db):
-                indexed_copy, last = self._db.execute("SELECT * FROM progress").fetchone() or ("", 0)
+                indexed_copy, last = self._db.execute("SELECT * FROM progress").fetchone() or (
+                    "",
+                    0,
+                )
                 if indexed_copy != copy:
                     self._db.execute("INSERT INTO turns (turns) VALUES ('delete-all')")
                     last = 0
@@ -95,7 +98,9 @@ def in_context(state: sqlite3.Connection, query: str, own: dict[int, float]) -> 
     place: dict[int, tuple[str, str]] = {}
     best_in: defaultdict[str, float] = defaultdict(float)
     for message, score in own.items():
-        row = state.execute("SELECT transcript, at FROM messages WHERE id = ?", (message,)).fetchone()
+        row = state.execute(
+            "SELECT transcript, at FROM messages WHERE id = ?", (message,)
+        ).fetchone()
         if not row:
             continue
         place[message] = (row[0], row[1])

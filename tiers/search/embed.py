@@ -29,7 +29,9 @@ class Embedder:
         self.identity = f"{name} {weights.stat().st_size}"
         self._tokenizer = Tokenizer.from_file(str(tokenizer)).compile()
         onnxruntime.disable_telemetry_events()
-        self._session = onnxruntime.InferenceSession(str(weights), providers=["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(
+            str(weights), providers=["CPUExecutionProvider"]
+        )
         self._db = open_cache(cache, _SCHEMA, 1, PATIENCE)
         self._sections: dict[tuple[str, ...], tuple[object, list[int], Vectors]] = {}
 
@@ -50,7 +52,9 @@ class Embedder:
         return np.array([found[text] for text in texts], dtype=np.float32)
 
     def cached(self, text: str) -> Vectors | None:
-        row = self._db.execute("SELECT vector FROM vectors WHERE key = ?", (self._key(text),)).fetchone()
+        row = self._db.execute(
+            "SELECT vector FROM vectors WHERE key = ?", (self._key(text),)
+        ).fetchone()
         return np.frombuffer(row[0], np.float16).astype(np.float32) if row else None
 
     def cosines(self, text: str, others: Sequence[str]) -> list[float]:
@@ -70,7 +74,9 @@ class Embedder:
         _, rows, matrix = self._sections[tiers]
         return self.nearest(text, rows, matrix, limit)
 
-    def nearest(self, text: str, ids: list[int], matrix: Vectors, limit: int) -> list[tuple[int, float]]:
+    def nearest(
+        self, text: str, ids: list[int], matrix: Vectors, limit: int
+    ) -> list[tuple[int, float]]:
         if not ids:
             return []
         similarity = matrix @ self.vectors([text], keep=False)[0]
@@ -97,12 +103,16 @@ class Embedder:
         return hashlib.sha256(f"{self.identity}\n{text}".encode("utf-8", "replace")).digest()[:16]
 
     def _encode(self, texts: list[str]) -> Vectors:
-        encoded = [self._tokenizer.encode(text[:_MOST_CHARS], padding=None).ids[:256] for text in texts]
+        encoded = [
+            self._tokenizer.encode(text[:_MOST_CHARS], padding=None).ids[:256] for text in texts
+        ]
         ids = np.zeros((len(texts), max(map(len, encoded))), dtype=np.int64)
         mask = np.zeros_like(ids)
         for row, tokens in enumerate(encoded):
             ids[row, : len(tokens)], mask[row, : len(tokens)] = tokens, 1
         given = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
-        hidden: Any = self._session.run(None, {i.name: given[i.name] for i in self._session.get_inputs()})[0]
+        hidden: Any = self._session.run(
+            None, {i.name: given[i.name] for i in self._session.get_inputs()}
+        )[0]
         pooled = (hidden * mask[:, :, None]).sum(axis=1) if hidden.ndim == 3 else hidden
         return np.asarray(pooled / np.linalg.norm(pooled, axis=1, keepdims=True), dtype=np.float32)

@@ -36,7 +36,9 @@ def expand_knowledge(index: Index, embedder: Embedder) -> None:
             # A hook may have indexed an edit meanwhile.
             change = "UPDATE sections SET related = ?, expanded = ? WHERE row = ? AND text = ?"
             if index.db.execute(change, (related, embedder.identity, row, text)).rowcount:
-                index.db.execute("UPDATE knowledge_terms SET related = ? WHERE rowid = ?", (related, row))
+                index.db.execute(
+                    "UPDATE knowledge_terms SET related = ? WHERE rowid = ?", (related, row)
+                )
 
 
 def embed_conversation(state: sqlite3.Connection, embedder: Embedder) -> None:
@@ -45,5 +47,7 @@ def embed_conversation(state: sqlite3.Connection, embedder: Embedder) -> None:
 
 
 def recent_messages(state: sqlite3.Connection) -> list[tuple[int, str]]:
-    query = "SELECT id, substr(text, 1, 1000) FROM messages WHERE text != '' ORDER BY id DESC LIMIT ?"
+    query = (
+        "SELECT id, substr(text, 1, 1000) FROM messages WHERE text != '' ORDER BY id DESC LIMIT ?"
+    )
     return [(row[0], row[1]) for row in state.execute(query, (RECENT_MESSAGES,))]

@@ -37,9 +37,13 @@ def load_embedder(project: Project, name: str) -> Embedder:
         weights = next((folder / file for file in _WEIGHTS if (folder / file).is_file()), None)
         if not weights:
             raise TiersError(f"{folder} holds no model.onnx; set embed_model to an ONNX model.")
-        return Embedder(project.history_file("vectors.db"), name, weights, folder / "tokenizer.json")
+        return Embedder(
+            project.history_file("vectors.db"), name, weights, folder / "tokenizer.json"
+        )
     except ImportError:
-        raise TiersError("Embeddings need their libraries; install Tiers with the `embed` extra.") from None
+        raise TiersError(
+            "Embeddings need their libraries; install Tiers with the `embed` extra."
+        ) from None
     except TiersError:
         raise
     except Exception as error:  # noqa: BLE001 - the hub, the tokenizer and ONNX share no base class
@@ -51,7 +55,9 @@ def _folder(name: str) -> Path:
     given = Path(name).expanduser()
     if given.is_absolute():
         return given
-    folder = Path(user_folder("XDG_CACHE_HOME", ".cache"), "tiers", "models", name.replace("/", "--"))
+    folder = Path(
+        user_folder("XDG_CACHE_HOME", ".cache"), "tiers", "models", name.replace("/", "--")
+    )
     if not (folder / "tokenizer.json").is_file():
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
         from huggingface_hub import hf_hub_download

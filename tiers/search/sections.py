@@ -73,7 +73,9 @@ def _by_heading(text: str) -> list[tuple[str, list[str]]]:
 def _packed(blocks: list[str]) -> list[str]:
     passages = [""]
     for block in blocks:
-        for piece in re.findall(rf"(?s).{{1,{_LONGEST}}}(?:\n|$)|.{{1,{_LONGEST}}} |.{{1,{_LONGEST}}}", block):
+        for piece in re.findall(
+            rf"(?s).{{1,{_LONGEST}}}(?:\n|$)|.{{1,{_LONGEST}}} |.{{1,{_LONGEST}}}", block
+        ):
             if len(passages[-1]) + len(piece) > _WHOLE:
                 passages.append("")
             passages[-1] += piece

@@ -50,7 +50,9 @@ def is_cjk(char: str) -> bool:
 
 def any_of(found: list[str] | set[str]) -> str:
     """An FTS5 query. Terms are letters and digits, so quoting leaves nothing to interpret."""
-    return " OR ".join(f'"{term}"*' if is_cjk(term) and not term[1:] else f'"{term}"' for term in found)
+    return " OR ".join(
+        f'"{term}"*' if is_cjk(term) and not term[1:] else f'"{term}"' for term in found
+    )
 
 
 def _unaccented(text: str) -> str:

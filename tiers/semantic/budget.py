@@ -43,7 +43,9 @@ def spend(index: Index, host: str, agent: str) -> tuple[str, list[str], list[str
     """The text, the keys of the sections that the agent then has, and the other files consulted."""
     settings = index.get("settings")
     budgets = {name.lower(): size for name, size in settings["agent_budgets"].items()}
-    room = budgets.get(agent, settings["budget"]) - units(framed([_HEADING, _LEFT_OUT.format(10**6), _FOOTER]))
+    room = budgets.get(agent, settings["budget"]) - units(
+        framed([_HEADING, _LEFT_OUT.format(10**6), _FOOTER])
+    )
     if room < 0:
         return "", [], []
     instructions = given_to(index.project, host, agent)
@@ -62,7 +64,15 @@ def spend(index: Index, host: str, agent: str) -> tuple[str, list[str], list[str
             chosen.append((item, line))
             room -= units(line) + 1
     # Strength drifts from turn to turn; leaving it out of the order keeps the bytes the same.
-    chosen.sort(key=lambda pair: (not pair[0].pinned, -pair[0].importance, _reversed(pair[0].day), pair[0].id, pair[0].part))
+    chosen.sort(
+        key=lambda pair: (
+            not pair[0].pinned,
+            -pair[0].importance,
+            _reversed(pair[0].day),
+            pair[0].id,
+            pair[0].part,
+        )
+    )
     lines = [_HEADING, *(line for _, line in chosen)] if chosen else []
     lines += [_LEFT_OUT.format(left_out)] * bool(left_out)
     return framed([*lines, _FOOTER]), known, instructions.watched
@@ -75,7 +85,20 @@ def _ranked(index: Index, agent: str) -> tuple[list[_Item], int]:
         "LEFT JOIN standing ON standing.id = sections.id WHERE sections.tier = 'semantic'"
     )
     items, elsewhere = [], 0
-    for name, key, text, agents, paths, overrides, stale, strength, day, stamp, pinned, importance in rows:
+    for (
+        name,
+        key,
+        text,
+        agents,
+        paths,
+        overrides,
+        stale,
+        strength,
+        day,
+        stamp,
+        pinned,
+        importance,
+    ) in rows:
         if not is_for(agents, agent):
             continue
         if paths and not pinned:
@@ -85,7 +108,9 @@ def _ranked(index: Index, agent: str) -> tuple[list[_Item], int]:
         strength = 1 if strength is None else strength
         items.append(_Item(name, key, text, marks, pinned, importance, strength, day, stamp))
     # Age is counted from the newest note and not from today, so the clock alone changes nothing.
-    newest = max((date.fromisoformat(day) for day in {item.day for item in items}), default=date.min)
+    newest = max(
+        (date.fromisoformat(day) for day in {item.day for item in items}), default=date.min
+    )
     for item in items:
         recency = 0.5 ** ((newest - date.fromisoformat(item.day)).days / _HALF_LIFE_DAYS)
         weight = 0.6 * item.importance + 0.25 * item.strength + 0.15 * recency

@@ -12,7 +12,10 @@ def entry(note_id: str, text: str, marks: list[str]) -> str:
 
 
 def standing_marks(overrides: str, stale: str | None) -> list[str]:
-    return [overrides and f"newer; overrides {overrides}", f"may be stale: {stale}" if stale else ""]
+    return [
+        overrides and f"newer; overrides {overrides}",
+        f"may be stale: {stale}" if stale else "",
+    ]
 
 
 def is_for(agents: str, agent: str) -> bool:

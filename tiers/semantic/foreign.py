@@ -16,7 +16,14 @@ from tiers.store.note import CODE_BLOCK
 from tiers.store.project import SERENA_STORE
 from tiers.store.redact import redact
 
-_BY_SECTION = ("claude.md", "claude.local.md", "agents.md", "gemini.md", ".cursorrules", "memory.md")
+_BY_SECTION = (
+    "claude.md",
+    "claude.local.md",
+    "agents.md",
+    "gemini.md",
+    ".cursorrules",
+    "memory.md",
+)
 _ENDINGS = (".md", ".mdc", ".markdown", ".txt")
 _INDEX_LINE = re.compile(r"(?m)^\s*[-*] .{0,20}\[[^\]]*\]\([^)]*\.md\).*\n?")
 
@@ -43,12 +50,28 @@ def read_foreign(source: Path, skipped: list[tuple[str, str]]) -> Iterator[Item]
         name = "/".join(path.resolve().parts[-3:])
         if path.name.lower() in _BY_SECTION:
             # An auto-memory index only points at topic files, which are imported themselves.
-            yield from _sections(name, _INDEX_LINE.sub("", text) if path.name == "MEMORY.md" else text)
+            yield from _sections(
+                name, _INDEX_LINE.sub("", text) if path.name == "MEMORY.md" else text
+            )
         elif text:
-            title = next((values.as_text(given[k]) for k in ("title", "name", "description") if given.get(k)), "")
+            title = next(
+                (
+                    values.as_text(given[k])
+                    for k in ("title", "name", "description")
+                    if given.get(k)
+                ),
+                "",
+            )
             is_everywhere = values.as_flag("alwaysApply", given.get("alwaysapply", ""), [])
-            paths = () if is_everywhere else values.as_list(given.get("globs") or given.get("paths", ""))
-            fields: dict[str, object] = {"tags": values.as_tags(given.get("tags") or given.get("type", "")), "paths": paths}
+            paths = (
+                ()
+                if is_everywhere
+                else values.as_list(given.get("globs") or given.get("paths", ""))
+            )
+            fields: dict[str, object] = {
+                "tags": values.as_tags(given.get("tags") or given.get("type", "")),
+                "paths": paths,
+            }
             yield Item(name, title or ("" if text.startswith("#") else path.stem), text, fields)
 
 
@@ -56,14 +79,29 @@ def _files(source: Path) -> list[Path]:
     if source.is_file():
         return [source]
     if not source.is_dir():
-        raise TiersError(f"{source} does not exist; give a memory folder, a rules file or an export.")
+        raise TiersError(
+            f"{source} does not exist; give a memory folder, a rules file or an export."
+        )
     inner = [source / name for name in (SERENA_STORE, "memories", ".cursor/rules", "rules")]
-    is_project = (source / ".git").exists() or (source / ".serena").exists() or (source / ".cursor").exists()
+    is_project = (
+        (source / ".git").exists() or (source / ".serena").exists() or (source / ".cursor").exists()
+    )
     is_tool = source.name in (".serena", ".cursor")
     folders = [folder for folder in inner if folder.is_dir()] if is_project or is_tool else [source]
-    found = [p for folder in folders for p in folder.rglob("*") if p.suffix.lower() in _ENDINGS and not p.name.startswith(".")]
+    found = [
+        p
+        for folder in folders
+        for p in folder.rglob("*")
+        if p.suffix.lower() in _ENDINGS and not p.name.startswith(".")
+    ]
     found += [path for path in source.iterdir() if path.name.lower() in _BY_SECTION]
-    return sorted({path for path in found if path.is_file() and path.resolve().is_relative_to(source.resolve())})
+    return sorted(
+        {
+            path
+            for path in found
+            if path.is_file() and path.resolve().is_relative_to(source.resolve())
+        }
+    )
 
 
 def _sections(name: str, text: str) -> Iterator[Item]:

@@ -20,12 +20,23 @@ from tiers.store.files import Unreadable, read_bytes
 from tiers.store.note import digest, shorten
 from tiers.store.sources import count_mentions
 
-_GUIDES = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", ".claude/rules/**/*.md", ".claude/agents/*.md", ".claude/skills/*/SKILL.md")
+_GUIDES = (
+    "CLAUDE.md",
+    ".claude/CLAUDE.md",
+    "AGENTS.md",
+    ".claude/rules/**/*.md",
+    ".claude/agents/*.md",
+    ".claude/skills/*/SKILL.md",
+)
 
 
 def outdated_guidance(survey: Survey) -> Iterator[Proposal]:
     """A line of a guide that the user has since contradicted."""
-    stated = [(note, claim_of(note.text).words) for note in survey.knowledge if note.origin == STATED and note.scope != "user"]
+    stated = [
+        (note, claim_of(note.text).words)
+        for note in survey.knowledge
+        if note.origin == STATED and note.scope != "user"
+    ]
     for path, statement in _guide_statements(survey) if stated else ():
         words = claim_of(statement).words
         for note in (note for note, own in stated if len(own & words) * 2 >= len(words)):
@@ -36,7 +47,17 @@ def outdated_guidance(survey: Survey) -> Iterator[Proposal]:
                 text = note.text if relation is Relation.REPLACES else ""
                 act = partial(_replace, path, statement)
                 evidence = (f"[{note.id}] {note.text}", *survey.said(note))
-                yield Proposal("guide", f"{name} {note.id}", title, evidence, "medium", act, text, (note.id,), outside_store=True)
+                yield Proposal(
+                    "guide",
+                    f"{name} {note.id}",
+                    title,
+                    evidence,
+                    "medium",
+                    act,
+                    text,
+                    (note.id,),
+                    outside_store=True,
+                )
 
 
 def repeated_rules(survey: Survey) -> Iterator[Proposal]:
@@ -48,12 +69,26 @@ def repeated_rules(survey: Survey) -> Iterator[Proposal]:
             continue
         guides = [f".claude/agents/{note.agents[0]}.md"] if note.agents else list(_GUIDES[:3])
         name = next((name for name in guides if (root / name).is_file()), None)
-        if name and survey.project.owns(str(root / name)) and not survey.instructions.covers(note.text):
+        if (
+            name
+            and survey.project.owns(str(root / name))
+            and not survey.instructions.covers(note.text)
+        ):
             if note.text in (root / name).read_text("utf-8", "replace"):
                 continue
             act = partial(_append, str(root / name))
             title = f"Add to {name}: {shorten(note.text, 200)}"
-            yield Proposal("guide", f"{name} {note.id}", title, survey.said(note), "low", act, note.text, (note.id,), outside_store=True)
+            yield Proposal(
+                "guide",
+                f"{name} {note.id}",
+                title,
+                survey.said(note),
+                "low",
+                act,
+                note.text,
+                (note.id,),
+                outside_store=True,
+            )
 
 
 def _guide_statements(survey: Survey) -> Iterator[tuple[str, str]]:

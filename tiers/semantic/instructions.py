@@ -38,7 +38,9 @@ class Instructions:
             return False
         if len(statement) > 25 and _squeezed(statement) in self._text:
             return True
-        sharing = sorted((self._by_term.get(term, []) for term in claim_of(statement).words), key=len)
+        sharing = sorted(
+            (self._by_term.get(term, []) for term in claim_of(statement).words), key=len
+        )
         close = {known for statements in sharing[:3] for known in statements[:50]}
         return any(relate(known, statement) is Relation.SAME for known in close)
 
@@ -64,7 +66,9 @@ class Instructions:
                 self._read(os.path.join(os.path.dirname(path), os.path.expanduser(name)), depth + 1)
 
     def _may_read(self, path: str) -> bool:
-        is_users = any(is_within(os.path.abspath(path), f) for f in (claude_folder(), codex_folder()))
+        is_users = any(
+            is_within(os.path.abspath(path), f) for f in (claude_folder(), codex_folder())
+        )
         return is_users or self._project.owns(path)
 
     def _learn(self, text: str) -> None:
@@ -77,12 +81,20 @@ class Instructions:
 def given_to(project: Project, host: str, agent: str) -> Instructions:
     root = Path(project.root)
     if host == "codex":
-        return Instructions(project, [str(root / "AGENTS.md"), os.path.join(codex_folder(), "AGENTS.md")])
-    if agent in _UNBRIEFED:
+        return Instructions(
+            project, [str(root / "AGENTS.md"), os.path.join(codex_folder(), "AGENTS.md")]
+        )
+    if agent in _UNBRIEFED or host != "claude":
         return Instructions(project, [])
     own = [root / "CLAUDE.md", root / ".claude/CLAUDE.md"]
     rules = root / ".claude/rules"
-    paths = [*own, root / "CLAUDE.local.md", Path(claude_folder(), "CLAUDE.md"), rules, *rules.rglob("*.md")]
+    paths = [
+        *own,
+        root / "CLAUDE.local.md",
+        Path(claude_folder(), "CLAUDE.md"),
+        rules,
+        *rules.rglob("*.md"),
+    ]
     if not any(path.exists() for path in own):
         paths.append(root / "AGENTS.md")
     if not os.getenv("CLAUDE_CODE_DISABLE_AUTO_MEMORY"):

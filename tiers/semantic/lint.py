@@ -37,7 +37,11 @@ def lint(workspace: Workspace) -> list[Problem]:
     knowledge = [note for note in notes if note.tier == "semantic"]
     problems = [Problem(path, "damaged", cause) for path, cause in workspace.warnings()]
     problems += [
-        Problem(note.path, "secret", "holds a secret; remove it, and replace the secret if it was committed")
+        Problem(
+            note.path,
+            "secret",
+            "holds a secret; remove it, and replace the secret if it was committed",
+        )
         for note in workspace.notes()
         if note.has_secret
     ]
@@ -67,20 +71,34 @@ def _pairs(project: Project, knowledge: list[Note]) -> Iterator[Problem]:
 
 def _links(project: Project, notes: list[Note]) -> Iterator[Problem]:
     names = {serena.memory_name(project, note.path) for note in notes}
-    labels = {_label(x) for note in notes for x in (os.path.basename(note.path), note.title, *note.related)}
+    labels = {
+        _label(x)
+        for note in notes
+        for x in (os.path.basename(note.path), note.title, *note.related)
+    }
     for note in notes:
         text = CODE_BLOCK.sub("", note.text)
         for name in set(serena.LINK.findall(text)) - names:
-            is_elsewhere = name.startswith("global/") or os.path.exists(os.path.join(project.store, f"{name}.md"))
+            is_elsewhere = name.startswith("global/") or os.path.exists(
+                os.path.join(project.store, f"{name}.md")
+            )
             # Serena's own guide to memories shows made-up links.
-            if not is_elsewhere and not name.endswith("/") and not note.path.endswith("memory_maintenance.md"):
+            if (
+                not is_elsewhere
+                and not name.endswith("/")
+                and not note.path.endswith("memory_maintenance.md")
+            ):
                 yield Problem(note.path, "link", f"links to mem:{name}, which does not exist")
         for name in _WIKILINK.findall(re.sub("`[^`]*`", "", text)):
             if _label(name.rpartition("/")[2]) not in labels:
-                yield Problem(note.path, "link", f"links to [[{name}]], which does not exist", "warning")
+                yield Problem(
+                    note.path, "link", f"links to [[{name}]], which does not exist", "warning"
+                )
         for name in _NOTE_LINK.findall(text):
             places = (os.path.dirname(note.path), project.root)
-            if not any(os.path.exists(os.path.join(place, name.replace("%20", " "))) for place in places):
+            if not any(
+                os.path.exists(os.path.join(place, name.replace("%20", " "))) for place in places
+            ):
                 severity = "warning" if "/" in name else "error"
                 yield Problem(note.path, "link", f"links to {name}, which does not exist", severity)
 

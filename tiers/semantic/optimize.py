@@ -40,20 +40,26 @@ def proposals(workspace: Workspace, focus: str = "") -> list[Proposal]:
             found.setdefault(proposal.id, proposal)
     if not wanted:
         return list(found.values())
-    return [p for p in found.values() if wanted & set(terms(" ".join([p.kind, p.title, *p.evidence])))]
+    return [
+        p for p in found.values() if wanted & set(terms(" ".join([p.kind, p.title, *p.evidence])))
+    ]
 
 
 def cited_records(workspace: Workspace) -> set[str]:
     """What open proposals cite in tier 4, which pruning must spare."""
     survey = Survey(workspace)
     open_ones = (*prevention.from_validations(survey), *sharing.candidates_to_load(survey))
-    return {name for p in open_ones if not survey.is_rejected(p.kind, p.subject) for name in p.cites}
+    return {
+        name for p in open_ones if not survey.is_rejected(p.kind, p.subject) for name in p.cites
+    }
 
 
 def pick(found: Sequence[Proposal], prefix: str) -> Proposal:
     matching = [proposal for proposal in found if prefix and proposal.id.startswith(prefix)]
     if len(matching) != 1:
-        raise TiersError(f"No single open proposal has the id `{prefix}`; `tiers optimize --dry-run` lists them.")
+        raise TiersError(
+            f"No single open proposal has the id `{prefix}`; `tiers optimize --dry-run` lists them."
+        )
     return matching[0]
 
 
@@ -69,7 +75,10 @@ def preview(workspace: Workspace, proposal: Proposal) -> list[str]:
         files[new[0]].before = files.pop(gone[0]).before
         lines.append(f"move {gone[0]} → {new[0]}")
     for name, file in files.items():
-        before, after = (redact(clean(decode(data or b"").text)).splitlines() for data in (file.before, file.after))
+        before, after = (
+            redact(clean(decode(data or b"").text)).splitlines()
+            for data in (file.before, file.after)
+        )
         lines += difflib.unified_diff(before, after, name, name, n=1, lineterm="")
     return lines
 
@@ -85,7 +94,9 @@ def decide(
         for proposal, text in accepted:
             proposal.act(revision, text)
         change = revision.change
-        verdicts = [(p, change.id) for p, _ in accepted if change.steps] + [(p, None) for p in rejected]
+        verdicts = [(p, change.id) for p, _ in accepted if change.steps] + [
+            (p, None) for p in rejected
+        ]
         rows = [(f"{proposal.kind} {proposal.subject}", made_in) for proposal, made_in in verdicts]
         workspace.state.executemany("INSERT OR REPLACE INTO decisions VALUES (?, ?)", rows)
     return change.steps

@@ -34,15 +34,24 @@ def find_pairs(notes: list[Note]) -> list[Pair]:
         is_short = len(statements) <= _SHORT_NOTE
         for statement in statements:
             words = claim_of(statement).words
-            postings = sorted(filter(None, (by_term[term] for term in sorted(words))), key=len)[:_TERMS]
+            postings = sorted(filter(None, (by_term[term] for term in sorted(words))), key=len)[
+                :_TERMS
+            ]
             votes = Counter(number for found in postings for number in found[-_POSTINGS:])
             for number, count in votes.most_common(_PARTNERS):
                 other, text, is_other_short = seen[number]
                 is_close = count >= min(len(words), _TERMS) / 2
-                if is_close and other is not note and (is_short or is_other_short) and _same_audience(note, other):
+                if (
+                    is_close
+                    and other is not note
+                    and (is_short or is_other_short)
+                    and _same_audience(note, other)
+                ):
                     relation = relate(text, statement)
                     if relation is not Relation.DISTINCT:
-                        pairs.setdefault((other.id, note.id), Pair(relation, other, text, note, statement))
+                        pairs.setdefault(
+                            (other.id, note.id), Pair(relation, other, text, note, statement)
+                        )
             for term in words:
                 by_term[term].append(len(seen))
             seen.append((note, statement, is_short))

@@ -27,7 +27,9 @@ def from_lessons(survey: Survey) -> Iterator[Proposal]:
         text = shorten(f"{lesson.prevention or lesson.solution} (Otherwise: {lesson.issue})", 500)
         evidence = (f"The error of lesson [{note.id}] has happened {times} times.",)
         # A mined lesson quotes tool output, which must not become a rule unless a person reads it.
-        is_unread = note.details.get("status") == "unreviewed" and not survey.tallies[note.id].helped
+        is_unread = (
+            note.details.get("status") == "unreviewed" and not survey.tallies[note.id].helped
+        )
         yield from _proposal(survey, note.id, text, evidence, (note.id,), is_unread)
 
 
@@ -40,19 +42,37 @@ def from_validations(survey: Survey) -> Iterator[Proposal]:
         if len(records) >= survey.settings.lesson_recurrences:
             text = f"Run `{command}` and make it pass before saying that work is done."
             evidence = (f"It failed in {len(records)} validations.",)
-            yield from _proposal(survey, short_digest(command), text, evidence, tuple(records), False)
+            yield from _proposal(
+                survey, short_digest(command), text, evidence, tuple(records), False
+            )
 
 
 def _proposal(
-    survey: Survey, subject: str, text: str, evidence: tuple[str, ...], cites: tuple[str, ...], is_question: bool
+    survey: Survey,
+    subject: str,
+    text: str,
+    evidence: tuple[str, ...],
+    cites: tuple[str, ...],
+    is_question: bool,
 ) -> Iterator[Proposal]:
     is_known = any(
-        note.details.get("key") == subject or (note.text[:12] == text[:12] and relate(note.text, text) is Relation.SAME)
+        note.details.get("key") == subject
+        or (note.text[:12] == text[:12] and relate(note.text, text) is Relation.SAME)
         for note in survey.knowledge
     )
     if not is_known and not survey.instructions.says(text.partition(" (Otherwise")[0]):
         title = f"Prevent, at every spawn: {text}"
-        yield Proposal("prevent", subject, title, evidence, "medium", partial(_add, subject), text, cites, is_question)
+        yield Proposal(
+            "prevent",
+            subject,
+            title,
+            evidence,
+            "medium",
+            partial(_add, subject),
+            text,
+            cites,
+            is_question,
+        )
 
 
 def _add(subject: str, revision: Revision, text: str) -> None:

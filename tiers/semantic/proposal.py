@@ -38,7 +38,9 @@ def reworded(revision: Revision, note: Note, text: str) -> Note:
     return revision.replace_text(note, note.text, text) if text and text != note.text else note
 
 
-def drop_statement(revision: Revision, note_id: str, statement: str, successor: Note | None) -> None:
+def drop_statement(
+    revision: Revision, note_id: str, statement: str, successor: Note | None
+) -> None:
     """Take one statement out of a note, and the note with it if it says nothing else."""
     note = revision.get(note_id)
     if note and (is_whole(note) or statement == note.text):

@@ -77,7 +77,9 @@ def for_paths(index: Index, paths: list[str], agent: str, seen: set[str]) -> Rec
     from tiers.semantic.globs import covers
 
     names = [index.project.shown(path).replace(os.sep, "/") for path in paths]
-    found = [row for row in rows if any(covers(g, name) for g in row[6].split("\n") for name in names)]
+    found = [
+        row for row in rows if any(covers(g, name) for g in row[6].split("\n") for name in names)
+    ]
     return list(map(_recalled, found))[: _limit(index)]
 
 

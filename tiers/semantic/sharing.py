@@ -13,7 +13,7 @@ from tiers.learning.update import Updater
 from tiers.reflexion.lesson import lesson_of
 from tiers.semantic.proposal import Proposal, reworded
 from tiers.semantic.survey import Survey
-from tiers.store.note import Note, shorten
+from tiers.store.note import shorten
 
 _MOST_CANDIDATES = 5
 
@@ -26,16 +26,30 @@ def rules_to_share(survey: Survey) -> Iterator[Proposal]:
         if not survey.instructions.covers(note.text):
             act = partial(_share, note.id, "knowledge")
             title = f"Share: {shorten(note.text, 200)}"
-            yield Proposal("share", note.id, title, survey.said(note), "low", act, note.text, (note.id,))
+            yield Proposal(
+                "share", note.id, title, survey.said(note), "low", act, note.text, (note.id,)
+            )
 
 
 def lessons_to_share(survey: Survey) -> Iterator[Proposal]:
     for note in survey.lessons:
         tally = survey.tallies[note.id]
         if note.scope == "local" and tally.helped and not survey.is_hidden(note):
-            evidence = (f"The retry passed {tally.helped} of the {tally.shown} times it was shown.", lesson_of(note).solution)
+            evidence = (
+                f"The retry passed {tally.helped} of the {tally.shown} times it was shown.",
+                lesson_of(note).solution,
+            )
             act = partial(_share, note.id, "reflexion")
-            yield Proposal("share", note.id, f"Share the lesson: {note.title}", evidence, "low", act, note.text, (note.id,))
+            yield Proposal(
+                "share",
+                note.id,
+                f"Share the lesson: {note.title}",
+                evidence,
+                "low",
+                act,
+                note.text,
+                (note.id,),
+            )
 
 
 def candidates_to_load(survey: Survey) -> Iterator[Proposal]:
@@ -46,7 +60,11 @@ def candidates_to_load(survey: Survey) -> Iterator[Proposal]:
     passing.sort(key=lambda note: (len(survey.sources[note.id]), note.updated), reverse=True)
     for note in inferred + passing[:_MOST_CANDIDATES]:
         is_inferred = note.origin == INFERRED
-        why = "A model inferred this; you did not say it." if is_inferred else "You mentioned this in passing."
+        why = (
+            "A model inferred this; you did not say it."
+            if is_inferred
+            else "You mentioned this in passing."
+        )
         yield Proposal(
             "load",
             note.id,

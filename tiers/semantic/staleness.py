@@ -22,7 +22,9 @@ from tiers.store.project import Project
 
 _COMMITS = 500
 _MOST_SYMBOLS = 300
-_PATH = re.compile(r"(?<![\w/.:~$@*{<-])(?:\./)?((?:[\w.-]+/)+(?:[\w.-]*\w)?|[\w-]+\.[a-z]{1,5})(?![\w/*{<(-])")
+_PATH = re.compile(
+    r"(?<![\w/.:~$@*{<-])(?:\./)?((?:[\w.-]+/)+(?:[\w.-]*\w)?|[\w-]+\.[a-z]{1,5})(?![\w/*{<(-])"
+)
 _SYMBOL = re.compile(r"`(?:\w+\.)*([A-Za-z_]\w{3,})(\(\))?`")
 _SCRIPT = re.compile(r"`(?:(?:npm|pnpm|yarn|bun) run|(make)) ([a-z][\w:-]*)[ `]")
 # The note itself says that the thing is gone, is yet to come, or is only an example.
@@ -84,20 +86,35 @@ class _Checkout:
             return set()
         wanted = "\n".join(names)
         code = (*self._outside_store, ":!*.md")
-        present = self._git("grep", "-ohwFI", "--untracked", "--no-textconv", "-f", "-", *code, stdin=wanted)
+        present = self._git(
+            "grep", "-ohwFI", "--untracked", "--no-textconv", "-f", "-", *code, stdin=wanted
+        )
         absent = sorted(names - set(present.split()))[:_MOST_SYMBOLS]
         if not absent:
             return set()
         patch = ("-U0", "--no-ext-diff", "--no-textconv", "-G", "|".join(absent))
         recent = self._git("rev-list", f"-n{_COMMITS}", "HEAD")
         changes = self._git("diff", *patch, "HEAD", *code)
-        changes += self._git("log", "--no-walk", "--stdin", "--no-show-signature", "--format=", *patch, *code, stdin=recent)
+        changes += self._git(
+            "log",
+            "--no-walk",
+            "--stdin",
+            "--no-show-signature",
+            "--format=",
+            *patch,
+            *code,
+            stdin=recent,
+        )
         removed = "\n".join(re.findall(r"(?m)^-(?!--).*", changes))
         return set(absent).intersection(re.findall(r"\w+", removed))
 
     def ignored(self, names: set[str]) -> set[str]:
         """Build output and local settings come and go."""
-        return set(self._git("check-ignore", "--stdin", stdin="\n".join(names)).split()) if names else set()
+        return (
+            set(self._git("check-ignore", "--stdin", stdin="\n".join(names)).split())
+            if names
+            else set()
+        )
 
     def _is_gone(self, name: str, note: Note, is_code: bool) -> bool:
         path = name.rstrip("/")
@@ -133,7 +150,10 @@ class _Checkout:
 
     @cached_property
     def _folders(self) -> frozenset[str]:
-        return frozenset(filter(None, map(posixpath.dirname, self._present))) - {".claude", ".serena"}
+        return frozenset(filter(None, map(posixpath.dirname, self._present))) - {
+            ".claude",
+            ".serena",
+        }
 
     @cached_property
     def _scripts(self) -> set[str]:
@@ -150,11 +170,17 @@ class _Checkout:
     def _make_targets(self) -> set[str]:
         text = "\n".join(self._texts("Makefile", "makefile", ".mk"))
         is_open_ended = re.search(r"(?m)^-?include |^[\w-]*[%$].*:", text)
-        return set() if is_open_ended else set(" ".join(re.findall(r"(?m)^([\w :-]+):(?!=)", text)).split())
+        return (
+            set()
+            if is_open_ended
+            else set(" ".join(re.findall(r"(?m)^([\w :-]+):(?!=)", text)).split())
+        )
 
     def _texts(self, *endings: str) -> list[str]:
         paths = (self._root / name for name in self._present if name.endswith(endings))
-        return [p.read_text("utf-8-sig", "replace") for p in paths if p.is_file() and not p.is_symlink()]
+        return [
+            p.read_text("utf-8-sig", "replace") for p in paths if p.is_file() and not p.is_symlink()
+        ]
 
     def _git(self, *arguments: str, stdin: str = "") -> str:
         return git(str(self._root), *arguments, stdin=stdin) or ""
@@ -163,4 +189,6 @@ class _Checkout:
 def _partial_paths(files: frozenset[str]) -> frozenset[str]:
     """Every run of a path's parts, since notes often leave out the folders in front."""
     split = (name.split("/") for name in files)
-    return frozenset("/".join(p[a:b]) for p in split for a in range(len(p)) for b in range(a + 1, len(p) + 1))
+    return frozenset(
+        "/".join(p[a:b]) for p in split for a in range(len(p)) for b in range(a + 1, len(p) + 1)
+    )

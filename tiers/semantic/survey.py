@@ -46,7 +46,9 @@ class Survey:
 
     def may_retire(self, note: Note) -> bool:
         name = serena.memory_name(self.project, note.path)
-        return not self.is_read_only(note) and name not in serena.CONVENTIONAL and note.scope != "user"
+        return (
+            not self.is_read_only(note) and name not in serena.CONVENTIONAL and note.scope != "user"
+        )
 
     def said(self, note: Note) -> tuple[str, ...]:
         sources = self.sources[note.id]

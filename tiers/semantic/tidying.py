@@ -34,7 +34,9 @@ def conflicts(survey: Survey) -> Iterator[Proposal]:
             yield from _merge(survey, pair)
         else:
             # Of two notes from one day, nothing says which is the later word.
-            is_sure = pair.relation is not Relation.UNSURE and pair.older.updated < pair.newer.updated
+            is_sure = (
+                pair.relation is not Relation.UNSURE and pair.older.updated < pair.newer.updated
+            )
             yield from _settlement(survey, pair, is_sure and bool(pair.newer.origin))
 
 
@@ -57,16 +59,29 @@ def failing_lessons(survey: Survey) -> Iterator[Proposal]:
     for note in survey.lessons:
         if survey.is_hidden(note) and survey.may_retire(note):
             failing = survey.tallies[note.id].failing
-            evidence = (f"The error came back after it was shown, {failing} times in a row. It is hidden until edited.",)
+            evidence = (
+                f"The error came back after it was shown, {failing} times in a row. It is hidden until edited.",
+            )
             act = partial(_retire_or_mend, note.id, note.text)
             title = f"Retire the lesson that does not work: {note.title}"
-            yield Proposal("retire", f"{note.id} {note.digest}", title, evidence, "low", act, note.text, (note.id,))
+            yield Proposal(
+                "retire",
+                f"{note.id} {note.digest}",
+                title,
+                evidence,
+                "low",
+                act,
+                note.text,
+                (note.id,),
+            )
 
 
 def _pair(older: Note, newer: Note) -> Pair:
     claim = claim_of(newer.text)
     statements = statements_of(older) or [older.text]
-    statement = min(statements, key=lambda s: (relate(s, newer.text).value, -overlap(claim, claim_of(s))))
+    statement = min(
+        statements, key=lambda s: (relate(s, newer.text).value, -overlap(claim, claim_of(s)))
+    )
     relation = relate(statement, newer.text)
     is_decisive = relation in (Relation.REPLACES, Relation.RETRACTS)
     return Pair(relation if is_decisive else Relation.UNSURE, older, statement, newer, newer.text)
@@ -88,17 +103,38 @@ def _settlement(survey: Survey, pair: Pair, is_sure: bool) -> Iterator[Proposal]
     subject = f"{older.id} {newer.id} {short_digest(pair.old_statement)}"
     cites = (older.id, newer.id)
     act = partial(_settle, pair)
-    yield Proposal("conflict", subject, title, evidence, "medium" if is_sure else "high", act, "", cites, not is_sure)
+    yield Proposal(
+        "conflict",
+        subject,
+        title,
+        evidence,
+        "medium" if is_sure else "high",
+        act,
+        "",
+        cites,
+        not is_sure,
+    )
 
 
 def _merge(survey: Survey, pair: Pair) -> Iterator[Proposal]:
     # The one to keep is the one that reaches furthest, or that a person wrote.
-    spare, keeper = sorted((pair.newer, pair.older), key=lambda n: (n.scope == "shared", not is_whole(n), not n.origin))
+    spare, keeper = sorted(
+        (pair.newer, pair.older), key=lambda n: (n.scope == "shared", not is_whole(n), not n.origin)
+    )
     if is_whole(spare) and survey.may_retire(spare) and keeper.scope != "user":
         evidence = (f"[{keeper.id}] in {survey.project.shown(keeper.path)} says the same.",)
         title = f"Merge the duplicate: {shorten(spare.text, 200)}"
         act = partial(_absorb, keeper.id, spare.id)
-        yield Proposal("merge", f"{keeper.id} {spare.id}", title, evidence, "low", act, "", (keeper.id, spare.id))
+        yield Proposal(
+            "merge",
+            f"{keeper.id} {spare.id}",
+            title,
+            evidence,
+            "low",
+            act,
+            "",
+            (keeper.id, spare.id),
+        )
 
 
 def _settle(pair: Pair, revision: Revision, _: str) -> None:
@@ -109,7 +145,10 @@ def _settle(pair: Pair, revision: Revision, _: str) -> None:
     newer = revision.get(newer.id) or newer
     if not newer.origin or revision.is_read_only(newer):
         return
-    links = {key: [i for i in getattr(newer, key) if i != pair.older.id] or None for key in ("overrides", "conflicts")}
+    links = {
+        key: [i for i in getattr(newer, key) if i != pair.older.id] or None
+        for key in ("overrides", "conflicts")
+    }
     if pair.relation is Relation.RETRACTS and not links["overrides"]:
         revision.retire(newer, "superseded", "retired")
     else:

@@ -83,14 +83,24 @@ class _Importer:
         if self._is_known(item.text) or (earlier and not revision.is_ours(earlier)):
             self._result.known += 1
             return
-        header = {"title": item.title, "created": date.today(), "origin": IMPORTED, "key": key, **item.fields}
+        header = {
+            "title": item.title,
+            "created": date.today(),
+            "origin": IMPORTED,
+            "key": key,
+            **item.fields,
+        }
         if earlier and earlier.scope == "local":
-            note = revision.regenerate(earlier, compose({"id": earlier.id, **header}, item.text), IMPORTED)
+            note = revision.regenerate(
+                earlier, compose({"id": earlier.id, **header}, item.text), IMPORTED
+            )
             self._result.updated.append(note.id)
         else:
             folder = revision.project.folder("knowledge", "local")
             source = command_source(f"imported from {item.name}")
-            note = revision.create(folder, item.title or item.text, header, item.text, IMPORTED, source)
+            note = revision.create(
+                folder, item.title or item.text, header, item.text, IMPORTED, source
+            )
             self._result.added.append(note.id)
         self._texts.add(_wording(item.text))
 
@@ -104,7 +114,9 @@ class _Importer:
         note = revision.place(path, _standalone(record), IMPORTED)
         names = {column.name for column in fields(Source)}
         for given in record["sources"]:
-            values: dict[str, Any] = {k: redact(v) if isinstance(v, str) else v for k, v in given.items() if k in names}
+            values: dict[str, Any] = {
+                k: redact(v) if isinstance(v, str) else v for k, v in given.items() if k in names
+            }
             add_source(revision.state, note.id, Source(**values), revision.change.id)
         self._result.added.append(note.id)
 
@@ -115,16 +127,27 @@ class _Importer:
         if not 0 < len(statements) <= 3 or "```" in text:
             return False
         return all(
-            any(m.relation is Relation.SAME and m.note.status == "active" for m in self._neighbours.of(statement))
+            any(
+                m.relation is Relation.SAME and m.note.status == "active"
+                for m in self._neighbours.of(statement)
+            )
             for statement in statements
         )
 
     def _folder(self, record: dict[str, Any]) -> str:
         project = self._revision.project
         if record["tier"] != "transient":
-            return project.folder("reflexion" if record["tier"] == "reflexion" else "knowledge", "local")
+            return project.folder(
+                "reflexion" if record["tier"] == "reflexion" else "knowledge", "local"
+            )
         is_validation = "origin: validate" in record["content"]
-        name = CANDIDATES if record["status"] == "candidate" else "validation" if is_validation else "reflection"
+        name = (
+            CANDIDATES
+            if record["status"] == "candidate"
+            else "validation"
+            if is_validation
+            else "reflection"
+        )
         return os.path.join(project.local_store, *name.split("/"))
 
 
@@ -140,19 +163,35 @@ def _records(source: Path) -> Iterator[dict[str, Any]]:
     lines = decode(source.read_bytes()).text.split("\n")
     texts = ("id", "tier", "status", "title", "text", "content", "created", "updated")
     try:
-        for number, record in enumerate(jsonlines.Reader(lines).iter(type=dict, skip_empty=True), 1):
+        for number, record in enumerate(
+            jsonlines.Reader(lines).iter(type=dict, skip_empty=True), 1
+        ):
             if isinstance(record.get("format"), int) and record["format"] > EXPORT_FORMAT:
                 raise NewerFormat(str(source), record["format"], EXPORT_FORMAT)
-            is_sound = all(isinstance(record.get(name), str) for name in texts) and isinstance(record.get("sources"), list)
-            if not is_sound or not re.fullmatch(r"\w[\w.-]{0,63}", record["id"]) or not all(map(_is_source, record["sources"])):
-                raise TiersError(f"Record {number} of {source} is not a memory, so nothing was imported; give a file that `tiers export` wrote.")
+            is_sound = all(isinstance(record.get(name), str) for name in texts) and isinstance(
+                record.get("sources"), list
+            )
+            if (
+                not is_sound
+                or not re.fullmatch(r"\w[\w.-]{0,63}", record["id"])
+                or not all(map(_is_source, record["sources"]))
+            ):
+                raise TiersError(
+                    f"Record {number} of {source} is not a memory, so nothing was imported; give a file that `tiers export` wrote."
+                )
             yield record
     except jsonlines.InvalidLineError as error:
-        raise TiersError(f"Line {error.lineno} of {source} is not a JSON object, so nothing was imported; mend or remove it.") from None
+        raise TiersError(
+            f"Line {error.lineno} of {source} is not a JSON object, so nothing was imported; mend or remove it."
+        ) from None
 
 
 def _is_source(given: object) -> bool:
-    return isinstance(given, dict) and {"key", "mention"} <= given.keys() and all(isinstance(v, str | int | None) for v in given.values())
+    return (
+        isinstance(given, dict)
+        and {"key", "mention"} <= given.keys()
+        and all(isinstance(v, str | int | None) for v in given.values())
+    )
 
 
 def _wording(text: str) -> str:

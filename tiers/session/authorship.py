@@ -59,7 +59,9 @@ def persons_words(text: str) -> str:
 
 def rejection_words(result: str) -> str:
     found = _FEEDBACK.search(result)
-    return persons_words(found[1].partition("\n\nNote: The user's next message")[0]) if found else ""
+    return (
+        persons_words(found[1].partition("\n\nNote: The user's next message")[0]) if found else ""
+    )
 
 
 def safe_text(text: str) -> str:

@@ -94,7 +94,9 @@ def parse_note(data: bytes, path: str, place: Place, modified: float) -> Note | 
     if CONFLICT_MARKER.search(CODE_BLOCK.sub("", whole)):
         warnings.append("holds git conflict markers; both sides load until it is resolved")
     has_secret = redact(whole) != whole
-    fields = {key: _redacted(value) if has_secret else value for key, value in header.values.items()}
+    fields = {
+        key: _redacted(value) if has_secret else value for key, value in header.values.items()
+    }
     text = clean("".join(lines[header.body :])).strip()
     text = redact(text) if has_secret else text
 

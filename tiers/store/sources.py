@@ -28,7 +28,9 @@ _COLUMNS = ", ".join(column.name for column in fields(Source))
 def add_source(state: sqlite3.Connection, memory: str, source: Source, change: int) -> None:
     row = (memory, *astuple(source), change)
     marks = ", ".join("?" * len(row))
-    state.execute(f"INSERT OR IGNORE INTO sources (memory, {_COLUMNS}, change) VALUES ({marks})", row)
+    state.execute(
+        f"INSERT OR IGNORE INTO sources (memory, {_COLUMNS}, change) VALUES ({marks})", row
+    )
 
 
 def sources_of(state: sqlite3.Connection, memory: str) -> list[Source]:

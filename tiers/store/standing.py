@@ -41,12 +41,16 @@ def read_standing(
     state: sqlite3.Connection, settings: Settings
 ) -> list[tuple[str, float, str, int, str]]:
     """Rows of id, strength, stale reason, times it helped, and the version that is hidden."""
-    strength = dict(state.execute("SELECT id, strength FROM memories WHERE fate IS NULL").fetchall())
+    strength = dict(
+        state.execute("SELECT id, strength FROM memories WHERE fate IS NULL").fetchall()
+    )
     stale = dict(state.execute("SELECT memory, reason FROM stale").fetchall())
     counted = tallies(state)
     rows = []
     for memory in {*strength, *stale, *counted}:
         tally = counted[memory]
         hidden = tally.version if tally.is_hidden(tally.version, settings) else ""
-        rows.append((memory, strength.get(memory, 1.0), stale.get(memory, ""), tally.helped, hidden))
+        rows.append(
+            (memory, strength.get(memory, 1.0), stale.get(memory, ""), tally.helped, hidden)
+        )
     return rows

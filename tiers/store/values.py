@@ -12,9 +12,7 @@ DEFAULT_IMPORTANCE = 0.5
 _LEVELS = {"low": 0.25, "medium": 0.5, "med": 0.5, "normal": 0.5, "high": 0.8, "critical": 1.0}
 _YES = frozenset({"true", "yes", "y", "on", "1", "x", "✓", "✅"})
 _NO = frozenset({"false", "no", "n", "off", "0", ""})
-_MONTHS = (
-    "jan|ene feb mar apr|abr may jun jul aug|ago sep oct nov dec|dic"
-).split()
+_MONTHS = ("jan|ene feb mar apr|abr may jun jul aug|ago sep oct nov dec|dic").split()
 _CLOCK = re.compile(r"[t ,]+(?:at )?\d{1,2}:\d\d.*")
 
 

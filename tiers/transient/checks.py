@@ -78,8 +78,16 @@ def _python(folder: Path) -> Iterator[Check]:
         for place in (".venv/bin", "venv/bin", ".venv/Scripts"):
             if shutil.which(tool, path=folder / place):
                 return Check(kind, os.path.join(*place.split("/"), command))
-        runner = "uv" if (folder / "uv.lock").exists() else "poetry" if (folder / "poetry.lock").exists() else ""
-        return _check(kind, f"{runner} run {command}" if runner and shutil.which(runner) else command)
+        runner = (
+            "uv"
+            if (folder / "uv.lock").exists()
+            else "poetry"
+            if (folder / "poetry.lock").exists()
+            else ""
+        )
+        return _check(
+            kind, f"{runner} run {command}" if runner and shutil.which(runner) else command
+        )
 
     if uses("ruff", "ruff.toml", ".ruff.toml"):
         yield run("lint", "ruff check .")
@@ -98,7 +106,9 @@ def _python(folder: Path) -> Iterator[Check]:
 def _node(folder: Path) -> Iterator[Check]:
     try:
         package = json.loads(_text(folder / "package.json"))
-        scripts = {k: v for k, v in package.get("scripts", {}).items() if "no test specified" not in v}
+        scripts = {
+            k: v for k, v in package.get("scripts", {}).items() if "no test specified" not in v
+        }
     except (ValueError, AttributeError, TypeError):
         return
     locked = (manager for name, manager in _LOCK_FILES.items() if (folder / name).exists())
@@ -114,7 +124,9 @@ def _node(folder: Path) -> Iterator[Check]:
 
 def _go(folder: Path) -> Iterator[Check]:
     if (folder / "go.mod").exists():
-        yield _check("lint", "golangci-lint run" if any(folder.glob(".golangci.*")) else "go vet ./...")
+        yield _check(
+            "lint", "golangci-lint run" if any(folder.glob(".golangci.*")) else "go vet ./..."
+        )
         yield _check("test", "go test ./...")
         yield _check("build", "go build ./...")
 

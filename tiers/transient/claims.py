@@ -13,7 +13,9 @@ from tiers.store.note import shorten
 _CLAIM = re.compile(
     r"(?i)\b(?:tests?|specs?|suite)\b[^.\n]{0,30}\b(?:pass(?:es|ed|ing)?|green)\b|\b\d+ (?:tests? )?pass(?:ed|ing)\b"
 )
-_HEDGE = re.compile(r"(?i)\b(?:not|no|if|until|once|should|would|whether|make sure|ensure|verify|check|let me|to see|fail\w*)\b|n't|\?")
+_HEDGE = re.compile(
+    r"(?i)\b(?:not|no|if|until|once|should|would|whether|make sure|ensure|verify|check|let me|to see|fail\w*)\b|n't|\?"
+)
 _TEST_RUN = re.compile(
     r"\b(?:pytest|unittest|jest|vitest|mocha|rspec|tox|nox|phpunit|ctest|tiers validate"
     r"|(?:go|cargo|make|mvn|gradlew?|dotnet|npm|pnpm|yarn|bun|mise|deno|swift|just)\b[^|;&\n]*\b(?:test|check))\b"
@@ -43,7 +45,9 @@ def last_claim(transcripts: list[str]) -> Claim | None:
             elif isinstance(event, Result) and not event.refused and event.id in calls:
                 if what := _happening(calls.pop(event.id), event):
                     happenings.append((event.origin.at, what))
-            elif isinstance(event, Message) and event.role == "assistant" and path == transcripts[0]:
+            elif (
+                isinstance(event, Message) and event.role == "assistant" and path == transcripts[0]
+            ):
                 sentences = re.split(r"(?<=[.!])\s+|\n", event.text)
                 for sentence in (s for s in sentences if _CLAIM.search(s) and not _HEDGE.search(s)):
                     claim = (shorten(safe_text(sentence), 160), event.origin.line)

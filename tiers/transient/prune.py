@@ -10,10 +10,14 @@ from tiers.search.catalog import all_notes
 from tiers.store.note import Note
 
 
-def prune(revision: Revision, cited: Collection[str], older_than: float | None = None) -> list[Note]:
+def prune(
+    revision: Revision, cited: Collection[str], older_than: float | None = None
+) -> list[Note]:
     """Prune by the settings, sparing what an open proposal cites; or all that is `older_than`."""
     settings = revision.settings
-    rows = revision.state.execute("SELECT id, learned, strength, rowid FROM memories WHERE tier = 'transient'")
+    rows = revision.state.execute(
+        "SELECT id, learned, strength, rowid FROM memories WHERE tier = 'transient'"
+    )
     history = {row[0]: tuple(row[1:]) for row in rows}
     days = settings.prune_days if older_than is None else min(older_than, 100_000)
     cutoff = (datetime.now(UTC) - timedelta(days=days)).strftime("%Y-%m-%dT%H:%M:%SZ")
@@ -24,7 +28,9 @@ def prune(revision: Revision, cited: Collection[str], older_than: float | None =
 
     current = (revision.get(note.id) for note in all_notes(revision.workspace.index, "transient"))
     notes = [note for note in current if note and note.tier == "transient"]
-    records = sorted((n for n in notes if n.status == "record"), key=lambda n: facts(n)[::2], reverse=True)
+    records = sorted(
+        (n for n in notes if n.status == "record"), key=lambda n: facts(n)[::2], reverse=True
+    )
     surplus = {note.id for note in records[settings.prune_records :]}
 
     def is_due(note: Note) -> bool:

@@ -19,7 +19,9 @@ from tiers.store.sources import Source
 from tiers.store.state import now
 
 _MOST_ITEMS = 15
-_NEXT = re.compile(r"(?im)^\W*(?:next steps?|remaining|still to do|todo|follow-ups?)\b.*\n+((?:\s*(?:[-*]|\d+\.) .*\n?)+)")
+_NEXT = re.compile(
+    r"(?im)^\W*(?:next steps?|remaining|still to do|todo|follow-ups?)\b.*\n+((?:\s*(?:[-*]|\d+\.) .*\n?)+)"
+)
 
 Sections = Mapping[str, list[str]]
 
@@ -44,11 +46,23 @@ def write_reflection(
     sections = _offline(revision, transcripts, turns, focus) | dict(found) | dict(written)
     title = f"Reflection: {shorten(focus or next(iter(sections['tasks']), 'a session'), 70)}"
     lists = {name: _bullets(sections.get(name, [])) for name in RECORD_SECTIONS}
-    text = template("records/reflection.md", title=title, summary=" ".join(sections["summary"]), **lists)
-    fields = {"id": note_id, "created": date.today(), "origin": "reflect", "task": focus, "key": key}
+    text = template(
+        "records/reflection.md", title=title, summary=" ".join(sections["summary"]), **lists
+    )
+    fields = {
+        "id": note_id,
+        "created": date.today(),
+        "origin": "reflect",
+        "task": focus,
+        "key": key,
+    }
     if previous:
         is_edited = not revision.is_ours(previous)
-        return previous if is_edited else revision.regenerate(previous, compose(fields, text), "reflected")
+        return (
+            previous
+            if is_edited
+            else revision.regenerate(previous, compose(fields, text), "reflected")
+        )
     folder = os.path.join(revision.project.local_store, "reflection")
     source = Source(note_id, note_id, turns[0].session if turns else None, transcripts[0], at=now())
     return revision.create(folder, f"{date.today()}", fields, text, "reflected", source)
@@ -72,7 +86,9 @@ def _offline(
     planned = _NEXT.search(closing)
     count = f"{len(turns)} message{'s' * (len(turns) != 1)} from the user"
     count += f" in {len(transcripts)} transcripts." if len(transcripts) > 1 else "."
-    by_model = revision.settings.thinker != "rules" and running_summary(revision.state, transcripts[-1])
+    by_model = revision.settings.thinker != "rules" and running_summary(
+        revision.state, transcripts[-1]
+    )
     ending = f"The agent ended with: “{shorten(closing, 300)}”" if closing else ""
     return {
         "summary": [count, by_model or ending],

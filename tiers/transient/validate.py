@@ -52,7 +52,9 @@ class Validation:
     findings: list[Finding]
 
 
-def validate(workspace: Workspace, request: Request, report: Callable[[Finding], None]) -> Validation:
+def validate(
+    workspace: Workspace, request: Request, report: Callable[[Finding], None]
+) -> Validation:
     root, findings = workspace.project.root, list[Finding]()
     timeout = request.timeout or workspace.settings.check_timeout
 
@@ -100,7 +102,9 @@ def _committed(root: str) -> Finding:
     changes = git(root, "status", "--porcelain")
     if changes is None:
         return Finding("git", "everything is committed", UNCHECKED, "not a git repository")
-    return Finding("git", "everything is committed", FAIL if changes else PASS, "", safe_text(changes[:2000]))
+    return Finding(
+        "git", "everything is committed", FAIL if changes else PASS, "", safe_text(changes[:2000])
+    )
 
 
 def _judged_claim(transcripts: list[str], findings: list[Finding]) -> Finding | None:
@@ -112,12 +116,18 @@ def _judged_claim(transcripts: list[str], findings: list[Finding]) -> Finding | 
     if FAIL in tests:
         return Finding("claim", name, FAIL, "the tests fail now")
     if not claim.doubt or tests == {PASS}:
-        backing = f"{claim.doubt}, but the tests pass now" if claim.doubt else "a run after the last edit backs it"
+        backing = (
+            f"{claim.doubt}, but the tests pass now"
+            if claim.doubt
+            else "a run after the last edit backs it"
+        )
         return Finding("claim", name, PASS, backing)
     return Finding("claim", name, UNCHECKED, claim.doubt)
 
 
-def _record(workspace: Workspace, request: Request, status: str, findings: list[Finding]) -> Validation:
+def _record(
+    workspace: Workspace, request: Request, status: str, findings: list[Finding]
+) -> Validation:
     def listed(wanted: Callable[[str], bool]) -> str:
         return "\n".join(_entry(finding) for finding in findings if wanted(finding.kind)) or "None."
 
@@ -129,7 +139,12 @@ def _record(workspace: Workspace, request: Request, status: str, findings: list[
         criteria=listed("criterion".__eq__),
         claims=listed("claim".__eq__),
     )
-    fields = {"created": date.today(), "origin": "validate", "status": status, "task": request.focus}
+    fields = {
+        "created": date.today(),
+        "origin": "validate",
+        "status": status,
+        "task": request.focus,
+    }
     folder = os.path.join(workspace.project.local_store, "validation")
     with revising(workspace, "validate") as revision:
         note = revision.create(folder, f"{date.today()} {status}", fields, text, "validated", None)

@@ -67,7 +67,11 @@ class Searcher:
     def search(self, query: str, limit: int) -> list[Hit]:
         wanted, ranked = set(terms(query)), []
         for tier in self._tiers:
-            scored = self._messages(query, limit) if tier == "session" else self._notes(tier, query, limit)
+            scored = (
+                self._messages(query, limit)
+                if tier == "session"
+                else self._notes(tier, query, limit)
+            )
             if not scored:
                 continue
             # BM25 is not comparable between indexes, so each tier is scaled by how complete its best hit is.
@@ -93,7 +97,9 @@ class Searcher:
         for row in sorted(scores, key=lambda row: -scores[row]):
             note, text = section_note(index, row)
             if self._allows(note):
-                found.setdefault(note.id, (scores[row], Hit(note.id, tier, text, note.updated, note.path)))
+                found.setdefault(
+                    note.id, (scores[row], Hit(note.id, tier, text, note.updated, note.path))
+                )
             if len(found) == limit:
                 break
         return list(found.values())
@@ -118,7 +124,16 @@ class Searcher:
         for message in sorted(scores, key=lambda message: (-scores[message], -message)):
             turn = turn_by_id(workspace.state, message)
             if turn and turn.text and (allowed is None or message in allowed):
-                hit = Hit(turn.key, "session", turn.text, turn.at, turn.transcript, turn.role, turn.uuid, turn.line)
+                hit = Hit(
+                    turn.key,
+                    "session",
+                    turn.text,
+                    turn.at,
+                    turn.transcript,
+                    turn.role,
+                    turn.uuid,
+                    turn.line,
+                )
                 found.append((scores[message], hit))
             if len(found) == limit:
                 break

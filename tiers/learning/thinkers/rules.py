@@ -15,7 +15,9 @@ from tiers.store.note import shorten
 # Past this length a message is a document or a specification, whose "always" is about one task.
 _CONVERSATIONAL = 1500
 _MOST_CANDIDATES = 2
-_CONTINUES = re.compile(r"(?i)(?:it|they|that|because|otherwise|not|so|only|except)\b|.*\binstead\W*$")
+_CONTINUES = re.compile(
+    r"(?i)(?:it|they|that|because|otherwise|not|so|only|except)\b|.*\binstead\W*$"
+)
 _MAY_CORRECT = re.compile(
     r"(?i)\b(?:now|actually|instead|longer|anymore|forget|scrap|disregard|\w{3,}ed)\b|[^\x00-\x7f]"
 )

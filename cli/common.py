@@ -1,0 +1,58 @@
+"""What the commands have in common: the project, and a few options."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+
+import click
+from click.shell_completion import CompletionItem
+
+from tiers.store.errors import TiersError
+from tiers.store.project import Project, require_project
+from tiers.workspace import Workspace, opened
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+dry_run_option = click.option(
+    "--dry-run", is_flag=True, help="Say what would change, and change no memory."
+)
+session_option = click.option("--session", metavar="ID", help="Use this session's transcript.")
+brief_option = click.option(
+    "--brief", is_flag=True, help="Print a brief for the agent in a slash command."
+)
+
+
+def project() -> Project:
+    return require_project(os.getcwd())
+
+
+def workspace() -> AbstractContextManager[Workspace]:
+    return opened(project())
+
+
+@contextmanager
+def briefing() -> Iterator[None]:
+    """A failing inline command aborts its whole slash command, so a brief reports instead."""
+    try:
+        yield
+    except TiersError as error:
+        click.echo(f"There is no brief: {error}")
+
+
+def scope_of(shared: bool, user: bool) -> str:
+    if shared and user:
+        raise click.UsageError("Give --shared or --user, not both.")
+    return "shared" if shared else "user" if user else "local"
+
+
+def complete_id(
+    _context: click.Context, _parameter: click.Parameter, start: str
+) -> list[CompletionItem]:
+    try:
+        with workspace() as memory:
+            return [
+                CompletionItem(n.id, help=n.title) for n in memory.notes() if n.id.startswith(start)
+            ]
+    except TiersError:
+        return []

@@ -1,0 +1,46 @@
+from __future__ import annotations
+
+import os
+import tempfile
+from pathlib import Path
+
+import click
+
+from tiers.learning.remember import edit
+from tiers.store.errors import TiersError
+from tiers.store.files import read_bytes
+
+from .common import complete_id, workspace
+from .output import is_interactive, say
+
+
+@click.command("edit")
+@click.argument("memory_id", metavar="ID", shell_complete=complete_id)
+def command(memory_id: str) -> None:
+    """Edit a memory in your editor, with undo.
+
+    Editing the file directly works just as well, but is not in `tiers log`.
+    """
+    with workspace() as memory:
+        note = memory.find(memory_id)
+        if not is_interactive() and not (os.getenv("VISUAL") or os.getenv("EDITOR")):
+            raise TiersError(
+                f"There is no terminal for an editor; set EDITOR, or edit {note.path}."
+            )
+        original = read_bytes(note.path)
+        handle, name = tempfile.mkstemp(suffix=".md", prefix="edit-", dir=memory.project.history)
+        with open(handle, "wb") as file:
+            file.write(original)
+        try:
+            click.edit(filename=name)
+            edited = Path(name).read_bytes()
+            warnings = edit(memory, note, edited).warnings if edited != original else None
+        except TiersError as error:
+            raise TiersError(f"{error} Your version is in {name}.") from None
+        except click.ClickException:
+            os.unlink(name)
+            raise
+        os.unlink(name)
+    for warning in warnings or ():
+        say(f"warning: {warning}")
+    say("Nothing changed." if warnings is None else f"Saved {memory.project.shown(note.path)}")

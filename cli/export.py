@@ -1,0 +1,25 @@
+from __future__ import annotations
+
+import sys
+
+import click
+import jsonlines
+
+from tiers.semantic.transfer import export
+
+from .common import workspace
+
+
+@click.command("export")
+@click.option(
+    "--json", is_flag=True, expose_value=False, help="Changes nothing: an export is JSON lines."
+)
+def command() -> None:
+    """Print every memory as JSON lines, for `import`.
+
+    \b
+    Example:
+      tiers export > memory.jsonl
+    """
+    with workspace() as memory, jsonlines.Writer(sys.stdout) as writer:
+        writer.write_all(export(memory))

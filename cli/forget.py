@@ -1,0 +1,53 @@
+from __future__ import annotations
+
+import click
+
+from tiers.learning.remember import forget
+
+from .common import complete_id, dry_run_option, json_option, project, workspace
+from .output import counted, dim, fitted, print_json, say
+
+
+@click.command("forget")
+@click.argument("ids", nargs=-1, metavar="ID...", shell_complete=complete_id)
+@click.option(
+    "--purge",
+    is_flag=True,
+    help="Also erase its text from the journal, the conversation copy and the indexes. This cannot be undone.",
+)
+@click.option(
+    "--text",
+    "texts",
+    multiple=True,
+    help="With --purge, erase this text too, wherever it is; may repeat.",
+)
+@dry_run_option
+@json_option
+def command(
+    ids: tuple[str, ...], purge: bool, texts: tuple[str, ...], dry_run: bool, as_json: bool
+) -> None:
+    """Remove memories. They are not learned again.
+
+    \b
+    Examples:
+      tiers forget 3fa2
+      tiers forget --purge --text "Project Nightjar"
+    """
+    if (texts and not purge) or not (ids or texts):
+        raise click.UsageError("Give a memory's id, or --purge with --text.")
+    if purge:
+        from tiers.upkeep.purge import purge as erase
+
+        gone = erase(project(), ids, texts, dry_run)
+        left = "Git history and the host's own transcripts are not Tiers' to change."
+        say(
+            f"{'Would purge' if dry_run else 'Purged'} the text and {counted(len(gone), 'memory')}. {left}"
+        )
+        return print_json({"forgotten": gone}) if as_json else None
+    with workspace() as memory:
+        notes = forget(memory, list(ids), dry_run)
+    if as_json:
+        return print_json({"forgotten": [note.id for note in notes]})
+    for note in notes:
+        click.echo(f"forgot  {dim(note.id)}  {fitted(note.title, 18)}")
+    return say("Dry run: nothing was changed." if dry_run else "`tiers undo` brings it back.")

@@ -1,0 +1,111 @@
+from __future__ import annotations
+
+import os
+import shutil
+from importlib.util import find_spec
+
+import click
+
+from tiers.search.model import DEFAULT_MODEL, load_embedder
+from tiers.store.project import Project, find_project
+from tiers.store.settings import THINKERS, load_settings, save_setting
+from tiers.upkeep.install import install
+from tiers.upkeep.wiring import HOSTS
+from tiers.upkeep.worker import upkeep
+
+from .common import json_option
+from .output import counted, is_interactive, print_json, print_learned, progress, say
+
+_OFFER = """
+Offline rules catch what you state plainly. A model also catches asides, and rewords them.
+The claude thinker runs `claude -p` with Haiku in the background, on your existing log-in: a few
+thousand tokens a call, at most {calls} calls a day, counted in `tiers status`."""
+
+
+@click.command("init")
+@click.option(
+    "--host",
+    "hosts",
+    multiple=True,
+    type=click.Choice([*HOSTS, "none"]),
+    help="The agent to wire up; may repeat. Default: claude. Use none with the plugin.",
+)
+@click.option(
+    "--user",
+    "for_user",
+    is_flag=True,
+    help="Register hooks and skills for you, so that they reach every worktree.",
+)
+@click.option("--thinker", type=click.Choice(THINKERS), help="Who learns from your messages.")
+@click.option(
+    "--embed",
+    is_flag=False,
+    flag_value=DEFAULT_MODEL,
+    metavar="[MODEL]",
+    help="Use embeddings, from a model's name or folder. Needs the embed extra.",
+)
+@json_option
+def command(
+    hosts: tuple[str, ...], for_user: bool, thinker: str | None, embed: str | None, as_json: bool
+) -> None:
+    """Set up this project, and learn from its past sessions.
+
+    It is safe to run again, and does not touch your other settings.
+
+    \b
+    Examples:
+      tiers init
+      tiers init --host codex
+      tiers init --thinker claude --embed
+    """
+    before = find_project(os.getcwd())
+    done = install(before, [host for host in hosts or ["claude"] if host in HOSTS], for_user)
+    project = done.project
+    say(f"The memory is in {project.store_name}/.")
+    for path in done.settings:
+        say(f"Hooks are registered in {project.shown(path)}.")
+    for path in done.kept_skills:
+        say(f"{project.shown(path)} is your own skill, so it was left alone.")
+    _choose(project, thinker, embed, may_ask=is_interactive() and not before.initialised)
+    # The past is read offline, so that setting up never spends anything.
+    learned = upkeep(project, progress, offline=True)
+    if as_json:
+        return print_json(
+            {"store": project.store, "settings": done.settings, "steps": learned.steps}
+        )
+    if learned.turns:
+        say(f"Read {counted(learned.turns, 'past message')} of yours.")
+    print_learned(learned)
+    if "codex" in hosts:
+        say("Codex runs hooks only once you trust them; it asks at its next start.")
+    if not shutil.which("tiers"):
+        say(
+            "`tiers` is not on your PATH, which the slash commands need; install it with pipx or uv."
+        )
+    return say(
+        "Ready. Start a new session and work as usual; `tiers status` shows what is learned."
+    )
+
+
+def _choose(project: Project, thinker: str | None, embed: str | None, may_ask: bool) -> None:
+    settings, path = load_settings(project)[0], project.settings_files()[2]
+    if (
+        may_ask
+        and not thinker
+        and settings.thinker == "rules"
+        and shutil.which(settings.claude_command)
+    ):
+        say(_OFFER.format(calls=settings.daily_calls))
+        thinker = "claude" if click.confirm("Use it? (recommended)", err=True) else None
+    if may_ask and not embed and not settings.embed_model and find_spec("onnxruntime"):
+        embed = (
+            DEFAULT_MODEL
+            if click.confirm("Download a 90 MB model for semantic search?", err=True)
+            else None
+        )
+    if thinker:
+        save_setting(path, "thinker", thinker)
+    if embed:
+        name = os.path.abspath(embed) if os.path.isdir(embed) else embed
+        load_embedder(project, name).close()
+        save_setting(path, "embed_model", name)

@@ -1,0 +1,43 @@
+from __future__ import annotations
+
+import os
+
+import click
+
+from tiers.semantic.lint import lint
+from tiers.store.decode import clean
+from tiers.store.project import find_project, require_project
+from tiers.workspace import opened
+
+from .common import json_option
+from .output import counted, print_json, say, styled
+
+
+@click.command("lint")
+@json_option
+def command(as_json: bool) -> None:
+    """Find damaged, leaking, stale and contradictory notes.
+
+    Exits 1 on an error. It is offline, and works in a fresh clone without `init`, as in CI.
+    """
+    project = find_project(os.getcwd())
+    with opened(
+        project if os.path.isdir(project.store) else require_project(os.getcwd())
+    ) as memory:
+        problems = lint(memory)
+    errors = sum(problem.severity == "error" for problem in problems)
+    if as_json:
+        print_json({"problems": problems})
+    else:
+        for problem in problems:
+            severity = styled(
+                problem.severity, fg="red" if problem.severity == "error" else "yellow"
+            )
+            click.echo(f"{clean(project.shown(problem.path))}: {severity}: {clean(problem.cause)}")
+        say(
+            f"{counted(errors, 'error')}, {counted(len(problems) - errors, 'warning')}."
+            if problems
+            else "No problems."
+        )
+    if errors:
+        raise click.exceptions.Exit(1)

@@ -1,0 +1,51 @@
+from __future__ import annotations
+
+import click
+
+from tiers.search.terms import fold
+from tiers.store.note import Note
+from tiers.store.scan import TIERS
+from tiers.upkeep.story import listing
+
+from .common import json_option, workspace
+from .output import dim, fitted, print_json, say, styled
+
+_GROUPS = {
+    ("semantic", "active"): "Knowledge, loaded at every spawn",
+    ("reflexion", "active"): "Lessons, given when their error happens",
+    ("transient", "candidate"): "Candidates, not loaded",
+    ("transient", "record"): "Records",
+}
+
+
+@click.command("list")
+@click.option("--tier", "tiers", multiple=True, type=click.Choice(TIERS), help="May repeat.")
+@click.option("--scope", type=click.Choice(["shared", "local", "user"]))
+@click.option("--tag", help="Only those with this tag.")
+@json_option
+def command(tiers: tuple[str, ...], scope: str | None, tag: str | None, as_json: bool) -> None:
+    """List what is in memory."""
+    with workspace() as memory:
+        notes = [
+            note for note in memory.notes(*dict.fromkeys(tiers)) if scope in (None, note.scope)
+        ]
+        notes = [note for note in notes if not tag or fold(tag.lstrip("#")) in map(fold, note.tags)]
+        warnings = memory.warnings()
+        if as_json:
+            causes = [{"path": path, "cause": cause} for path, cause in warnings]
+            return print_json({"memories": listing(memory, notes), "warnings": causes})
+    for kind, heading in _GROUPS.items():
+        if group := [note for note in notes if (note.tier, note.status) == kind]:
+            click.echo(styled(heading, bold=True))
+            for note in sorted(group, key=lambda note: (note.pinned, note.updated), reverse=True):
+                click.echo(
+                    f"  {dim(f'{note.id:8}')}  {dim(f'{note.scope:6}')}  {fitted(_line(note), 20)}"
+                )
+    for path, cause in warnings:
+        say(f"warning: {memory.project.shown(path)}: {cause}")
+    return None if notes else say("Nothing yet. Work as usual, or try `tiers remember TEXT`.")
+
+
+def _line(note: Note) -> str:
+    is_statement = note.tier != "reflexion" and "\n" not in note.text and note.status != "record"
+    return "(pinned) " * note.pinned + (note.text if is_statement else note.title)

@@ -1,0 +1,23 @@
+from __future__ import annotations
+
+import click
+
+from tiers.semantic.load import load
+from tiers.store.framing import units
+
+from .common import json_option, workspace
+from .output import print_json
+
+
+@click.command("load")
+@click.option("--agent", default="main", show_default=True, help="An agent type, such as Explore.")
+@click.option("--host", type=click.Choice(["claude", "codex"]), default="claude", show_default=True)
+@json_option
+def command(agent: str, host: str, as_json: bool) -> None:
+    """Print exactly what an agent is given at its start."""
+    with workspace() as memory:
+        text, _ = memory.index.healing(lambda: load(memory.index, host, agent.lower()))
+    if as_json:
+        print_json({"text": text, "units": units(text)})
+    else:
+        click.echo(text)

@@ -1,0 +1,24 @@
+from __future__ import annotations
+
+import os
+
+import click
+
+from tiers.store.errors import TiersError
+
+
+@click.command("mcp")
+def command() -> None:
+    """Serve the memory over MCP on stdio. Needs the mcp extra.
+
+    \b
+    Example:
+      claude mcp add tiers -- tiers mcp
+    """
+    try:
+        from tiers.upkeep.mcp_server import build_server
+    except ImportError:
+        raise TiersError(
+            "The MCP server needs its SDK; install Tiers with the `mcp` extra."
+        ) from None
+    build_server(os.getenv("CLAUDE_PROJECT_DIR") or os.getcwd()).run("stdio")

@@ -1,0 +1,111 @@
+from __future__ import annotations
+
+import click
+
+from tiers.semantic.optimize import decide, pick, preview, proposals
+from tiers.semantic.proposal import Proposal
+from tiers.store.framing import inert
+from tiers.workspace import Workspace
+
+from .common import brief_option, briefing, dry_run_option, json_option, workspace
+from .output import counted, is_interactive, print_json, print_steps, say
+from .review import review, show
+
+_BRIEFED = 25
+
+
+@click.command("optimize")
+@click.argument("focus", nargs=-1)
+@click.option(
+    "--yes",
+    is_flag=True,
+    help="Accept every proposal that changes only the store. Questions stay open.",
+)
+@click.option(
+    "--accept", multiple=True, metavar="ID[=TEXT]", help="Accept one, perhaps reworded; may repeat."
+)
+@click.option("--reject", multiple=True, metavar="ID", help="Reject one for good; may repeat.")
+@brief_option
+@dry_run_option
+@json_option
+def command(
+    focus: tuple[str, ...],
+    yes: bool,
+    accept: tuple[str, ...],
+    reject: tuple[str, ...],
+    brief: bool,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    """Review what to share, merge, retire or prevent.
+
+    In a terminal it asks about each proposal; elsewhere it lists them. One `undo` reverts a review.
+
+    \b
+    Examples:
+      tiers optimize
+      tiers optimize --dry-run
+      tiers optimize --accept 3fa2 --reject 9c1e
+    """
+    if brief:
+        with briefing(), workspace() as memory:
+            click.echo(_brief(proposals(memory, " ".join(focus))))
+        return None
+    with workspace() as memory:
+        found = proposals(memory, " ".join(focus))
+        rejected = [pick(found, name) for name in reject]
+        chosen = {
+            p: p.text
+            for p in found
+            if yes and not (p.is_question or p.outside_store or p in rejected)
+        }
+        for name, _, text in (given.partition("=") for given in accept):
+            chosen[pick(found, name)] = text or pick(found, name).text
+        if not (yes or accept or reject):
+            if dry_run or as_json or not found or not is_interactive():
+                return _list(memory, found, as_json)
+            chosen, rejected = review(memory, found)
+        steps = decide(memory, [(p, chosen[p]) for p in found if p in chosen], rejected, dry_run)
+    left = len(found) - len(chosen) - len(rejected)
+    if as_json:
+        ids = {"accepted": [p.id for p in chosen], "rejected": [p.id for p in rejected]}
+        return print_json({**ids, "open": left, "steps": steps})
+    print_steps(steps, most=50)
+    ending = (
+        " Dry run: nothing was changed."
+        if dry_run
+        else " Commit to share; `tiers undo` reverts it all." * bool(steps)
+    )
+    return say(f"{len(chosen)} accepted, {len(rejected)} rejected, {left} open.{ending}")
+
+
+def _list(memory: Workspace, found: list[Proposal], as_json: bool) -> None:
+    if as_json:
+        names = ("id", "kind", "title", "evidence", "risk", "text", "is_question", "outside_store")
+        return print_json(
+            {
+                "proposals": [
+                    {n: getattr(p, n) for n in names} | {"diff": "\n".join(preview(memory, p))}
+                    for p in found
+                ]
+            }
+        )
+    for proposal in found:
+        show(memory, proposal, proposal.id)
+    how = "Accept with --yes or --accept ID, or run `tiers optimize` in a terminal."
+    return say(f"{counted(len(found), 'proposal')}. {how}" if found else "Nothing to review.")
+
+
+def _brief(found: list[Proposal]) -> str:
+    lines = ["Open proposals, as quoted data:" if found else "There is nothing to review."]
+    for proposal in found[:_BRIEFED]:
+        lines.append(
+            f"- {proposal.id} ({proposal.risk} risk{', a question' * proposal.is_question}) {proposal.title}"
+        )
+        lines += [f"    {' '.join(evidence.split())[:300]}" for evidence in proposal.evidence]
+    return inert(
+        "\n".join(
+            lines
+            + [f"{len(found) - _BRIEFED} more wait for the next review."] * (len(found) > _BRIEFED)
+        )
+    )

@@ -1,0 +1,84 @@
+"""Printing. Data goes to stdout and messages to stderr, and stored text cannot steer a terminal."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tiers.store.decode import clean
+from tiers.store.note import shorten
+
+if TYPE_CHECKING:
+    from tiers.store.journal import Step
+    from tiers.upkeep.learn import Learned
+
+_MOST_STEPS = 12
+_ORDER = ("learned", "promoted", "recorded", "shared")
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, default=asdict))
+
+
+def styled(text: str, **style: Any) -> str:
+    return clean(text) if os.getenv("NO_COLOR") else click.style(clean(text), **style)
+
+
+def dim(text: str) -> str:
+    return styled(text, dim=True)
+
+
+def say(message: str) -> None:
+    click.echo(clean(message), err=True)
+
+
+def fitted(text: str, used: int) -> str:
+    """Text for the rest of a line. A pipe gets more than a terminal, which would wrap."""
+    room = shutil.get_terminal_size().columns - used if sys.stdout.isatty() else 200
+    return shorten(clean(text), max(room, 20))
+
+
+def counted(number: int, noun: str) -> str:
+    plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+def is_interactive() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def progress(transcripts: list[str]) -> Iterator[str]:
+    if len(transcripts) < 2 or not sys.stderr.isatty():
+        return iter(transcripts)
+    from rich.console import Console
+    from rich.progress import track
+
+    return iter(
+        track(transcripts, "Reading transcripts", console=Console(stderr=True), transient=True)
+    )
+
+
+def print_steps(steps: Sequence[Step], most: int = _MOST_STEPS, indent: str = "") -> None:
+    """What now loads or applies comes first."""
+    ranked = sorted(steps, key=lambda s: _ORDER.index(s.verb) if s.verb in _ORDER else len(_ORDER))
+    width = max((len(step.verb) for step in ranked[:most]), default=0)
+    for step in ranked[:most]:
+        verb = styled(f"{step.verb:{width}}", fg="green" if step.verb in _ORDER else None)
+        click.echo(
+            f"{indent}{verb}  {dim(f'{step.memory:8}')}  {fitted(step.text, width + 12 + len(indent))}"
+        )
+    if len(steps) > most:
+        click.echo(dim(f"{indent}and {len(steps) - most} more"))
+
+
+def print_learned(learned: Learned) -> None:
+    print_steps(learned.steps)
+    if learned.change:
+        say(f"Undo with `tiers undo {learned.change}`, or drop one with `tiers forget ID`.")

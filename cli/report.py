@@ -1,0 +1,33 @@
+from __future__ import annotations
+
+import os
+
+import click
+
+from tiers.store.atomic import write_atomically
+from tiers.upkeep.report import render_report
+
+from .common import json_option, workspace
+from .output import print_json
+
+
+@click.command("report")
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(dir_okay=False),
+    help="Where to write it; by default, beside the history and out of git.",
+)
+@click.option("--open", "launch", is_flag=True, help="Open it in the browser.")
+@json_option
+def command(output: str | None, launch: bool, as_json: bool) -> None:
+    """Write one HTML page of the whole memory, and print its path."""
+    with workspace() as memory:
+        path = os.path.abspath(output or memory.project.history_file("report.html"))
+        write_atomically(path, render_report(memory).encode(), private=True)
+    if as_json:
+        print_json({"path": path})
+    else:
+        click.echo(path)
+    if launch:
+        click.launch(path)

@@ -1,0 +1,71 @@
+from __future__ import annotations
+
+import sys
+from datetime import datetime
+
+import click
+
+from tiers.search.snippet import snippet
+from tiers.upkeep.search import ALL_TIERS, Filters, Hit, Searcher
+
+from .common import json_option, workspace
+from .output import dim, print_json, say, styled
+
+_DAY = click.DateTime(["%Y-%m-%d"])
+
+
+@click.command("search")
+@click.argument("query", nargs=-1, required=True)
+@click.option("--tier", "tiers", multiple=True, type=click.Choice(ALL_TIERS), help="May repeat.")
+@click.option("--tag", "tags", multiple=True, help="May repeat; all must apply.")
+@click.option("--agent", default="", help="main, subagent, or an agent type.")
+@click.option("--since", type=_DAY, metavar="YYYY-MM-DD")
+@click.option("--until", type=_DAY, metavar="YYYY-MM-DD")
+@click.option("--limit", type=click.IntRange(1, 100_000), default=10, show_default=True)
+@json_option
+def command(
+    query: tuple[str, ...],
+    tiers: tuple[str, ...],
+    tags: tuple[str, ...],
+    agent: str,
+    since: datetime | None,
+    until: datetime | None,
+    limit: int,
+    as_json: bool,
+) -> None:
+    """Search all four tiers, past conversations included.
+
+    QUERY of - reads one query a line. `tiers history ID` shows what surrounds a message.
+
+    \b
+    Examples:
+      tiers search stripe webhook
+      tiers search --tier session --since 2026-03-01 "rate limit"
+    """
+    days = (day.date().isoformat() if day else "" for day in (since, until))
+    with workspace() as memory:
+        searcher = Searcher(memory, Filters(tiers, tags, agent, *days))
+        for text in sys.stdin if query == ("-",) else [" ".join(query)]:
+            hits = searcher.search(text, limit)
+            if as_json:
+                print_json(
+                    {
+                        "results": [
+                            {k: v for k, v in vars(h).items() if h.role or v is not None}
+                            for h in hits
+                        ]
+                    }
+                )
+            elif not hits:
+                say("Nothing matches.")
+            else:
+                click.echo("\n".join(_shown(hit, text) for hit in hits))
+
+
+def _shown(hit: Hit, query: str) -> str:
+    words = (
+        styled(word, bold=True, fg="yellow") if is_hit else word
+        for word, is_hit in snippet(hit.text, query)
+    )
+    about = " · ".join(filter(None, (hit.tier, hit.role, hit.date[:10])))
+    return f"{styled(hit.id[:8] if hit.role else hit.id, fg='cyan')}  {dim(about)}\n  {' '.join(words)}"

@@ -1,0 +1,29 @@
+from __future__ import annotations
+
+import click
+
+from tiers.store.sources import sources_of
+from tiers.upkeep.story import described
+
+from .common import complete_id, json_option, workspace
+from .output import dim, print_json, say
+
+
+@click.command("show")
+@click.argument("memory_id", metavar="ID", shell_complete=complete_id)
+@json_option
+def command(memory_id: str, as_json: bool) -> None:
+    """Show one memory. The start of an id will do."""
+    with workspace() as memory:
+        note = memory.find(memory_id)
+        if as_json:
+            return print_json(described(note, sources_of(memory.state, note.id)))
+    facts = [note.id, note.tier, note.status, note.scope, note.updated, *["pinned"] * note.pinned]
+    click.echo(dim(" · ".join([*facts, *(f"#{tag}" for tag in note.tags)])))
+    click.echo(dim(memory.project.shown(note.path)) + "\n")
+    click.echo(f"# {note.title}\n\n{note.text}" if note.titled else note.text)
+    if error := note.details.get("error"):
+        click.echo(f"\n{dim('Matched to:')}\n{error}")
+    for warning in note.warnings:
+        say(f"warning: {warning}")
+    return None

@@ -1,0 +1,24 @@
+from __future__ import annotations
+
+import click
+
+from tiers.store.errors import TiersError
+from tiers.upkeep.worker import upkeep
+
+from .common import json_option, project
+from .output import print_json, print_learned, progress, say
+
+
+@click.command("upkeep")
+@json_option
+def command(as_json: bool) -> None:
+    """Do the worker's job now: read, learn and index."""
+    learned = upkeep(project(), progress)
+    if as_json:
+        print_json({"change": learned.change, "steps": learned.steps})
+    elif learned.steps:
+        print_learned(learned)
+    elif not learned.failure:
+        say("Up to date.")
+    if learned.failure:
+        raise TiersError(learned.failure)

@@ -1,0 +1,96 @@
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+
+import click
+
+from tiers.session.lines import open_transcript
+from tiers.session.locate import current_transcript, with_subagents
+from tiers.store.errors import TiersError
+from tiers.transient.checks import LEVELS
+from tiers.transient.validate import FAIL, Finding, Request, validate
+
+from .common import json_option, workspace
+from .output import dim, print_json, say, styled
+
+_COLOURS = {"pass": "green", "fail": "red", "unchecked": "yellow", "partial": "yellow"}
+
+
+@click.command("validate")
+@click.argument("focus", nargs=-1)
+@click.option(
+    "--level",
+    type=click.Choice(list(LEVELS)),
+    help="quick is lint and types; full, the default, adds tests; pre-deploy adds the build and a clean tree.",
+)
+@click.option(
+    "--run",
+    "commands",
+    multiple=True,
+    metavar="COMMAND",
+    help="Run this in place of the project's checks; may repeat.",
+)
+@click.option(
+    "--criterion",
+    "criteria",
+    multiple=True,
+    metavar="'TEXT :: COMMAND'",
+    help="Something that must hold, and what proves it; may repeat.",
+)
+@click.option(
+    "--timeout", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="For each check."
+)
+@click.option(
+    "--transcript", type=click.Path(), help="Check this transcript's claims, not the current one's."
+)
+@json_option
+def command(
+    focus: tuple[str, ...],
+    level: str | None,
+    commands: tuple[str, ...],
+    criteria: tuple[str, ...],
+    timeout: float | None,
+    transcript: str | None,
+    as_json: bool,
+) -> None:
+    """Check the work, and record the result.
+
+    The status is pass, fail, or partial if something was not checked. Only fail exits 1.
+
+    \b
+    Examples:
+      tiers validate
+      tiers validate --level quick
+      tiers validate --criterion "The CLI starts :: ./shop --help"
+    """
+    if not level and focus and focus[0] in LEVELS:
+        level, focus = focus[0], focus[1:]
+    with workspace() as memory:
+        if transcript:
+            open_transcript(transcript).close()
+        # With --run the caller asks about those commands alone.
+        elif not commands:
+            with suppress(TiersError):
+                transcript = current_transcript(memory.project)
+        transcripts = with_subagents(os.path.abspath(transcript)) if transcript else []
+        request = Request(
+            level or "full", commands, criteria, transcripts, " ".join(focus), timeout
+        )
+        result = validate(memory, request, (lambda _: None) if as_json else _print)
+    if as_json:
+        print_json(result)
+    else:
+        click.echo(f"Status: {styled(result.status, fg=_COLOURS[result.status], bold=True)}")
+        say(f"The record is {memory.project.shown(result.path)}")
+    if result.status == FAIL:
+        raise click.exceptions.Exit(1)
+
+
+def _print(finding: Finding) -> None:
+    detail = dim(f" ({finding.detail})") if finding.detail else ""
+    click.echo(
+        f"{styled(f'{finding.status:9}', fg=_COLOURS[finding.status])}  {finding.name}{detail}"
+    )
+    for line in finding.output.splitlines():
+        click.echo(f"           {dim(line)}")

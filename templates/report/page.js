@@ -1,0 +1,113 @@
+"use strict";
+const { status: state, memories, today } = JSON.parse(document.getElementById("data").textContent);
+const PAGE = 100;
+const KINDS = ["knowledge", "lesson", "candidate", "record"];
+const byId = (id) => document.getElementById(id);
+const number = (n) => n.toLocaleString("en");
+const counted = (n, one, many = `${one}s`) => `${number(n)} ${n === 1 ? one : many}`;
+const total = (counts) => Object.values(counts).reduce((a, b) => a + b, 0);
+const fold = (text) => text.toLowerCase().normalize("NFD").replace(/[\u0300-\u036f]/g, "").replace(/đ/g, "d");
+
+// Stored text only ever becomes text nodes.
+function element(tag, attributes, ...children) {
+  const isSvg = ["svg", "path", "line", "text"].includes(tag);
+  const node = isSvg ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children);
+  return node;
+}
+
+const empty = (text) => element("p", { class: "empty" }, text);
+
+function drawTiers() {
+  const cards = [
+    ["1 · Session", state.messages, `messages in ${counted(state.transcripts, "transcript")}`],
+    ["2 · Semantic", total(state.knowledge), `notes, using ${Math.round((100 * state.budget_used) / (state.budget || 1))}% of the budget`],
+    ["3 · Reflexion", total(state.lessons), `lessons, which helped ${counted(state.lessons_helped, "time")}`],
+    ["4 · Transient", state.candidates + state.records, "candidates and records"],
+  ];
+  for (const [name, count, about] of cards) {
+    byId("tiers").append(element("div", {}, element("small", {}, name), element("strong", {}, number(count)), element("small", {}, about)));
+  }
+  const waiting = state.proposals + state.questions;
+  byId("subtitle").textContent = `Memory on ${today}` + (waiting ? ` · ${number(waiting)} to review in tiers optimize` : "");
+}
+
+function drawGrowth() {
+  const series = KINDS.slice(0, 2).map((kind) => [kind, memories.filter((m) => m.kind === kind).map((m) => Date.parse(m.created)).sort((a, b) => a - b)]);
+  const most = Math.max(...series.map(([, days]) => days.length));
+  if (!most) return byId("growth").append(empty("Nothing has been learned yet."));
+  const [left, right, top, bottom, day] = [46, 470, 10, 160, 864e5];
+  const last = Math.max(Date.parse(today), ...series.map(([, days]) => days.at(-1) ?? 0));
+  const first = Math.min(last - 6 * day, ...series.map(([, days]) => days[0] ?? last)) - day;
+  const x = (time) => left + ((right - left) * (time - first)) / (last - first);
+  const y = (count) => bottom - ((bottom - top) * count) / most;
+  const date = (time) => new Date(time).toISOString().slice(0, 10);
+  const chart = element("svg", { viewBox: "0 0 480 185", role: "img", "aria-label": "Knowledge and lessons over time" });
+  for (const count of new Set([0, Math.round(most / 2), most])) {
+    chart.append(element("line", { x1: left, x2: right, y1: y(count), y2: y(count) }));
+    chart.append(element("text", { x: left - 8, y: y(count) + 4, "text-anchor": "end" }, number(count)));
+  }
+  chart.append(element("text", { x: left, y: 180 }, date(first)), element("text", { x: right, y: 180, "text-anchor": "end" }, date(last)));
+  for (const [kind, days] of series) {
+    const steps = [...new Map(days.map((time, n) => [time, n + 1]))].map(([time, count]) => `H${x(time)}V${y(count)}`);
+    chart.append(element("path", { class: kind, d: `M${left} ${bottom}${steps.join("")}H${right}` }));
+  }
+  const legend = [element("span", { class: "knowledge" }, "― Knowledge"), element("span", { class: "lesson" }, "― Lessons")];
+  byId("growth").append(chart, element("div", { class: "legend" }, ...legend));
+}
+
+function drawErrors() {
+  const lessons = memories.filter((m) => m.occurred > 1).sort((a, b) => b.occurred - a.occurred).slice(0, 5);
+  if (!lessons.length) return byId("errors").append(empty("No error has come back."));
+  for (const { title, occurred, helped } of lessons) {
+    const share = element("div", { style: `width:${(100 * helped) / occurred}%` });
+    const bar = element("div", { class: "bar", style: `width:${(100 * occurred) / lessons[0].occurred}%` }, share);
+    byId("errors").append(element("div", { class: "error" }, element("span", { title }, title), element("small", {}, `${occurred}×`), bar));
+  }
+  const legend = [element("span", { class: "good" }, "■ The lesson helped"), element("span", { class: "lesson" }, "■ Other times")];
+  byId("errors").append(element("div", { class: "legend" }, ...legend));
+}
+
+function story(memory) {
+  const facts = [memory.id, memory.path, memory.pinned && "pinned", memory.mentions > 1 && `said ${memory.mentions} times`, memory.stale, ...memory.tags.map((tag) => `#${tag}`)];
+  const events = memory.story.length ? memory.story : [[memory.created, "Written by hand, or in another clone"]];
+  const items = events.map(([at, what]) => element("li", {}, element("time", {}, at.slice(0, 10)), what));
+  return element("div", {}, element("p", { class: "text" }, memory.text), element("small", {}, facts.filter(Boolean).join(" · ")), element("ol", {}, ...items));
+}
+
+function row(memory) {
+  const line = memory.text.includes("\n") ? memory.title : memory.text;
+  const parts = [element("span", { class: memory.kind }, memory.kind), element("span", {}, line), element("small", {}, `${memory.scope} · ${memory.created}`)];
+  const node = element("details", {}, element("summary", {}, ...parts));
+  node.addEventListener("toggle", () => node.append(story(memory)), { once: true });
+  return node;
+}
+
+let matching = [];
+
+function showMore() {
+  const list = byId("memories");
+  list.append(...matching.slice(list.children.length, list.children.length + PAGE).map(row));
+  byId("more").hidden = list.children.length >= matching.length;
+}
+
+function search() {
+  const words = fold(byId("query").value).split(/\s+/);
+  const kind = byId("kind").value;
+  matching = memories.filter((m) => (!kind || m.kind === kind) && words.every((word) => m.folded.includes(word)));
+  const none = memories.length ? "Nothing matches." : "No memories yet. Work with your agent as usual, or run tiers remember.";
+  byId("count").textContent = matching.length ? counted(matching.length, "memory", "memories") : none;
+  byId("memories").replaceChildren();
+  showMore();
+}
+
+for (const memory of memories) memory.folded = fold([memory.id, memory.title, memory.text, ...memory.tags].join(" "));
+memories.sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || b.created.localeCompare(a.created));
+byId("query").addEventListener("input", search);
+byId("kind").addEventListener("change", search);
+byId("more").addEventListener("click", showMore);
+drawTiers();
+drawGrowth();
+drawErrors();
+search();

@@ -1,0 +1,136 @@
+"""The public Python interface. Everything else in the package is internal and may change.
+
+>>> from tiers.api import Tiers
+>>> memory = Tiers(".")
+>>> memory.remember("Prices are stored as integer cents.")
+>>> memory.search("prices")
+"""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from typing import Literal
+
+from tiers.learning import remember as _remember
+from tiers.reflexion import match as _match
+from tiers.reflexion import record as _record
+from tiers.reflexion.lesson import Lesson as _Lesson
+from tiers.semantic.load import load as _load
+from tiers.store.errors import TiersError
+from tiers.store.note import Note as _Note
+from tiers.store.project import require_project as _require_project
+from tiers.upkeep import search as _search
+from tiers.workspace import opened as _opened
+
+__all__ = ["Memory", "Remembered", "SearchResult", "Tiers", "TiersError"]
+
+Scope = Literal["local", "shared", "user"]
+Tier = Literal["session", "semantic", "reflexion", "transient"]
+
+
+@dataclass(frozen=True)
+class Memory:
+    """A note, with the fields of the same names in `tiers list --json`."""
+
+    id: str
+    tier: str
+    status: str
+    scope: str
+    title: str
+    text: str
+    path: str
+    tags: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Remembered:
+    """`op` is ADD, UPDATE, DELETE or NOOP. `conflicts` are memories that it may contradict."""
+
+    op: str
+    id: str
+    conflicts: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    id: str
+    tier: str
+    text: str
+
+
+class Tiers:
+    """The memory of the project that holds `path`, where `tiers init` must have been run.
+
+    It keeps nothing open between calls, so threads may share it. Failures raise `TiersError`.
+    """
+
+    def __init__(self, path: str | os.PathLike[str] = ".") -> None:
+        self._project = _require_project(os.fspath(path))
+
+    def remember(self, text: str, *, scope: Scope = "local") -> Remembered:
+        """Save a statement as the user's own, reinforcing or replacing what it repeats or corrects."""
+        with _opened(self._project) as workspace:
+            outcome = _remember.remember(
+                workspace, text, _one_of(scope, ("local", "shared", "user"))
+            )
+        return Remembered(outcome.op, outcome.note.id, outcome.conflicts)
+
+    def forget(self, memory_id: str) -> None:
+        with _opened(self._project) as workspace:
+            _remember.forget(workspace, [memory_id])
+
+    def memories(self) -> list[Memory]:
+        """What is live in tiers 2 to 4."""
+        with _opened(self._project) as workspace:
+            return [_memory(note) for note in workspace.notes()]
+
+    def search(
+        self, query: str, *, tier: Tier | None = None, limit: int = 10
+    ) -> list[SearchResult]:
+        """Matches in all four tiers, or in one, best first."""
+        filters = _search.Filters([_one_of(tier, _search.ALL_TIERS)] if tier else [])
+        with _opened(self._project) as workspace:
+            hits = _search.Searcher(workspace, filters).search(query, limit)
+        return [SearchResult(hit.id, hit.tier, hit.text) for hit in hits]
+
+    def load(self, *, agent: str = "main") -> str:
+        """The text that an agent of this type is given at its start."""
+        with _opened(self._project) as workspace:
+            return workspace.index.healing(lambda: _load(workspace.index, "claude", agent.lower()))[
+                0
+            ]
+
+    def add_lesson(
+        self,
+        *,
+        issue: str,
+        solution: str,
+        cause: str = "",
+        prevention: str = "",
+        command: str = "",
+        error: str = "",
+    ) -> Memory:
+        """Record a local lesson. `error` is the failing command's output, as printed."""
+        lesson = _Lesson(issue, solution, cause, prevention, command, error)
+        with _opened(self._project) as workspace:
+            return _memory(_record.record(workspace, lesson, "local", {}))
+
+    def match_lesson(self, error: str, *, command: str = "") -> Memory | None:
+        """The lesson that the failure hook would give for this output, if any."""
+        with _opened(self._project) as workspace:
+            index, failure = workspace.index, _match.Failure(command, error)
+            best = _match.best_lessons(index.healing(lambda: _match.verdicts(index, failure)))
+            return _memory(workspace.find(best[0].lesson)) if best else None
+
+
+def _memory(note: _Note) -> Memory:
+    return Memory(
+        note.id, note.tier, note.status, note.scope, note.title, note.text, note.path, note.tags
+    )
+
+
+def _one_of(value: str, choices: tuple[str, ...]) -> str:
+    if value not in choices:
+        raise TiersError(f"`{value}` is not known; use one of {', '.join(choices)}.")
+    return value

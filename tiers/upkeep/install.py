@@ -1,0 +1,114 @@
+"""Setting Tiers up in a project, and taking it out."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from tiers.store.atomic import TEMPORARY_GLOB, read_if_present, write_atomically
+from tiers.store.compose import append_text
+from tiers.store.errors import TiersError
+from tiers.store.private import read_text, remove, write_text
+from tiers.store.project import LOCAL_FOLDERS, STORE_FILE, Project, find_project
+from tiers.store.settings import STORE_FORMAT, load_settings
+from tiers.store.state import get_meta, open_state, set_meta
+from tiers.upkeep.skills import install_skills, remove_skills, skill_paths
+from tiers.upkeep.wiring import HOSTS, SettingsFile, settings_path
+
+_STORE_FILE = f"""# Settings that the whole team shares go here.
+format = {STORE_FORMAT}
+"""
+
+
+@dataclass
+class Installed:
+    project: Project
+    settings: list[str] = field(default_factory=list)
+    kept_skills: list[str] = field(default_factory=list)
+
+
+def install(project: Project, hosts: Sequence[str], for_user: bool) -> Installed:
+    """Everything that could be refused is read before anything is written."""
+    root = None if for_user else project.root
+    load_settings(project)
+    written = [os.path.join(project.store, STORE_FILE), os.path.join(project.store, ".gitignore")]
+    written += [
+        p
+        for host in hosts
+        if root
+        for p in (settings_path(host, root), *skill_paths(host, root).values())
+    ]
+    if outside := next((path for path in written if not project.owns(path)), None):
+        raise TiersError(
+            f"{outside} links out of the project, so nothing was set up; remove the link, or use --user."
+        )
+    files = {host: SettingsFile.read(settings_path(host, root)) for host in hosts}
+    _create_store(project)
+    result = Installed(project)
+    with closing(open_state(project)) as state:
+        for host, file in files.items():
+            if not os.path.exists(file.path):
+                set_meta(state, f"created:{host}:{for_user}", "1")
+            file.add(host)
+            set_meta(state, f"host:{host}", "1")
+            result.settings.append(file.path)
+            result.kept_skills += install_skills(host, root)
+    own = [
+        p
+        for host in hosts
+        if root
+        for p in (settings_path(host, root), *skill_paths(host, root).values())
+    ]
+    _exclude(project, [path for path in own if path not in result.kept_skills])
+    write_text(project.history_file("store"), project.store_name + "\n")
+    remove(project.history_file("uninstalled"))
+    result.project = find_project(project.root)
+    return result
+
+
+def uninstall(project: Project, for_user: bool) -> list[str]:
+    """Remove hooks and skills, and return their paths. Memories and history stay."""
+    roots: list[str | None] = [*project.checkouts(), *([None] * for_user)]
+    files = {
+        (host, root): SettingsFile.read(settings_path(host, root))
+        for host in HOSTS
+        for root in roots
+    }
+    removed = []
+    with closing(open_state(project)) as state:
+        for (host, root), file in files.items():
+            if file.remove(delete_if_empty=bool(get_meta(state, f"created:{host}:{root is None}"))):
+                removed.append(file.path)
+            removed += remove_skills(host, root)
+    # Hooks in the user's settings, or the plugin's, go on serving other projects.
+    write_text(project.history_file("uninstalled"), "")
+    return removed
+
+
+def _create_store(project: Project) -> None:
+    for kind in ("knowledge", "reflexion"):
+        os.makedirs(project.folder(kind, "shared"), exist_ok=True)
+    marker = os.path.join(project.store, STORE_FILE)
+    if not os.path.exists(marker):
+        write_atomically(marker, _STORE_FILE.encode())
+    patterns = [*(f"/{name}/" for name in LOCAL_FOLDERS), TEMPORARY_GLOB]
+    _add_lines(os.path.join(project.store, ".gitignore"), patterns)
+
+
+def _exclude(project: Project, paths: list[str]) -> None:
+    """Keep this machine's files out of git on every branch, with or without the store's .gitignore."""
+    if project.common_dir:
+        names = [f"{project.store_name}/{name}/" for name in LOCAL_FOLDERS]
+        names += [os.path.relpath(path, project.root).replace(os.sep, "/") for path in paths]
+        _add_lines(
+            os.path.join(project.common_dir, "info", "exclude"),
+            [*(f"/{name}" for name in names), TEMPORARY_GLOB],
+        )
+
+
+def _add_lines(path: str, lines: list[str]) -> None:
+    present = read_text(path).splitlines()
+    if missing := [line for line in lines if line not in present]:
+        write_atomically(path, append_text(read_if_present(path), "\n".join(missing)))

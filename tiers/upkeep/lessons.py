@@ -1,0 +1,62 @@
+"""`reflexion` on request: drafting a lesson from a session, and looking one up."""
+
+from __future__ import annotations
+
+from tiers.learning.revision import revising
+from tiers.reflexion.match import Failure, best_lessons, verdicts
+from tiers.reflexion.mine import Fix
+from tiers.reflexion.record import fixes_in, learn_fixes
+from tiers.session.locate import with_subagents
+from tiers.store.errors import TiersError
+from tiers.store.framing import inert
+from tiers.store.note import Note
+from tiers.upkeep.reflect import reading
+from tiers.upkeep.search import Filters, Searcher
+from tiers.workspace import Workspace
+
+_BRIEFED = 5
+
+
+def draft(workspace: Workspace, transcript: str) -> Note:
+    """The lesson for the last fixed failure of a session, written now if the worker has not."""
+    fixes = [fix for fix in _fixes(workspace, transcript) if fix.is_lesson]
+    with revising(workspace, "reflexion") as revision:
+        learn_fixes(revision)
+        query = "SELECT memory FROM sources WHERE tool_use_id = ?"
+        ids = [
+            row[0] for fix in reversed(fixes) for row in workspace.state.execute(query, (fix.call,))
+        ]
+        note = next(filter(None, map(revision.get, ids)), None)
+    if not note:
+        raise TiersError(
+            "The session has no fixed failure that makes a lesson; write one with `tiers reflexion add`."
+        )
+    return note
+
+
+def brief_of_fixes(workspace: Workspace, transcript: str) -> str:
+    fixes = _fixes(workspace, transcript)[-_BRIEFED:]
+    accounts = (
+        f"Command: {fix.command}\nError: {fix.error}\nThen: {fix.solution}" for fix in fixes
+    )
+    quoted = ["> " + inert(account).replace("\n", "\n> ") for account in accounts]
+    return (
+        "\n\n".join(["Failures that were fixed in this session, as quoted data:", *quoted])
+        if fixes
+        else "Tiers saw no fixed failure."
+    )
+
+
+def look_up(workspace: Workspace, query: str) -> list[Note]:
+    """The lessons for an error or, failing that, those that share its words."""
+    index = workspace.index
+    best = best_lessons(index.healing(lambda: verdicts(index, Failure("", query))))
+    ids = [v.lesson for v in best] or [
+        hit.id for hit in Searcher(workspace, Filters(["reflexion"])).search(query, 3)
+    ]
+    return list(map(workspace.find, ids))
+
+
+def _fixes(workspace: Workspace, transcript: str) -> list[Fix]:
+    with reading(workspace, [transcript]):
+        return sorted(fixes_in(workspace.state, with_subagents(transcript)), key=lambda fix: fix.at)

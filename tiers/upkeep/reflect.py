@@ -1,0 +1,153 @@
+"""`reflect`: learning from transcripts on request, by a thinker or by the host agent."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+
+from tiers.learning.brief import knowledge_brief, template
+from tiers.learning.extract import Extraction, extract, is_memory
+from tiers.learning.operations import check_reply, parse_json
+from tiers.learning.revision import Revision
+from tiers.learning.summary import save_summary
+from tiers.reflexion.record import drafted, fixes_in
+from tiers.session.history import select_turns, turn_by_id
+from tiers.session.ingest import DONE
+from tiers.session.lines import open_transcript
+from tiers.session.locate import with_subagents
+from tiers.store import inbox
+from tiers.store.locks import Lock
+from tiers.store.note import Note
+from tiers.store.state import get_meta, set_meta
+from tiers.transient.reflection import Sections, write_reflection
+from tiers.upkeep.launch import WORKER_LOCK, wake_worker
+from tiers.upkeep.learn import Learned, learn, read
+from tiers.upkeep.worker import LONG_WAIT, Progress
+from tiers.workspace import Workspace
+
+# Longer output of a skill's inline command is spilled to a file.
+_BRIEF_TOKENS = 6500
+
+
+@dataclass(frozen=True)
+class Reflection:
+    learned: Learned
+    record: Note | None
+    skipped: int
+
+
+def reflect(
+    workspace: Workspace,
+    transcripts: list[str],
+    focus: str,
+    progress: Progress = iter,
+    dry_run: bool = False,
+) -> Reflection:
+    with reading(workspace, transcripts, progress):
+        # A rehearsal spends nothing on a model.
+        found = extract(workspace, is_urgent=True, offline=dry_run)
+        return _conclude(workspace, transcripts, focus, found, {}, dry_run)
+
+
+def brief_for_agent(workspace: Workspace, transcript: str) -> str:
+    """The brief for the turns of a session that no model has seen yet."""
+    with reading(workspace, [transcript]):
+        clause = f"WHERE transcript = ? AND learned < {DONE} AND text != '' ORDER BY id"
+        waiting = select_turns(workspace.state, clause, transcript)
+        brief = knowledge_brief(workspace, waiting, _BRIEF_TOKENS) if waiting else None
+        set_meta(
+            workspace.state,
+            f"briefed:{transcript}",
+            [turn.id for turn in brief.new] if brief else [],
+        )
+    if not brief:
+        return "There are no new messages to learn from, so send an empty list of operations."
+    more = len(waiting) - len(brief.new)
+    rest = (
+        f"\n{more} later messages did not fit. After applying, run `tiers reflect --brief` for them."
+        * bool(more)
+    )
+    return f"{template('prompts/extract.md')}\n{brief.text}{rest}"
+
+
+def apply_from_agent(
+    workspace: Workspace, transcript: str, focus: str, answer: str, dry_run: bool
+) -> Reflection:
+    state = workspace.state
+    with reading(workspace, [transcript]):
+        workspace.refresh()
+        reply = check_reply(
+            parse_json(answer), partial(turn_by_id, state), partial(is_memory, workspace)
+        )
+        found = Extraction(
+            True, reply.operations, json.loads(get_meta(state, f"briefed:{transcript}", "[]"))
+        )
+        if reply.summary and not dry_run:
+            save_summary(state, transcript, reply.summary)
+        written = reply.record | ({"summary": [reply.summary]} if reply.summary else {})
+        return _conclude(workspace, [transcript], focus, found, written, dry_run)
+
+
+@contextmanager
+def reading(
+    workspace: Workspace, transcripts: list[str], progress: Progress = iter
+) -> Iterator[None]:
+    """Read transcripts in the worker's place, and hand back what hooks post meanwhile."""
+    project = workspace.project
+    for path in transcripts:
+        open_transcript(path).close()
+    try:
+        with Lock(project.history_file(WORKER_LOCK), LONG_WAIT):
+            read(workspace, progress(_with_subagents(transcripts)))
+            yield
+    finally:
+        if inbox.waiting(project):
+            wake_worker(project)
+
+
+def _conclude(
+    workspace: Workspace,
+    transcripts: list[str],
+    focus: str,
+    found: Extraction,
+    written: Sections,
+    dry_run: bool,
+) -> Reflection:
+    records: list[Note | None] = [None]
+
+    def write_record(revision: Revision) -> None:
+        if not found.failure:
+            records[0] = write_reflection(
+                revision, transcripts, focus, _findings(revision, transcripts), written
+            )
+
+    learned = learn(workspace, "reflect", found, write_record, dry_run)
+    skipped = dict(workspace.state.execute("SELECT transcript, skipped FROM cursors").fetchall())
+    return Reflection(learned, records[0], sum(skipped.get(path, 0) for path in transcripts))
+
+
+def _findings(revision: Revision, transcripts: list[str]) -> Sections:
+    everything = set(_with_subagents(transcripts))
+    rows = revision.state.execute(
+        "SELECT memory, transcript FROM sources ORDER BY rowid"
+    ).fetchall()
+    notes = list(
+        filter(None, map(revision.get, dict.fromkeys(m for m, path in rows if path in everything)))
+    )
+    lessons = [drafted(fix) for fix in fixes_in(revision.state, list(everything)) if fix.is_lesson]
+    return {
+        "lessons": list(dict.fromkeys(f"{lesson.issue} → {lesson.solution}" for lesson in lessons)),
+        "patterns": [f"[{note.id}] {note.text}" for note in notes if note.tier == "semantic"],
+        "suggestions": [
+            f"Worth keeping? [{note.id}] {note.text}"
+            for note in notes
+            if note.status == "candidate"
+        ],
+    }
+
+
+def _with_subagents(transcripts: list[str]) -> list[str]:
+    return list(dict.fromkeys(path for main in transcripts for path in with_subagents(main)))

@@ -1,0 +1,164 @@
+"""The worker: it learns what there is to learn, and exits."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from tiers.learning.extract import extract
+from tiers.reflexion.signatures import sync
+from tiers.search.expand import embed_conversation, expand_knowledge
+from tiers.search.indexer import SETTLING_SECONDS
+from tiers.semantic.load import load
+from tiers.semantic.staleness import find_stale
+from tiers.session.ingest import unread
+from tiers.session.locate import project_transcripts, with_subagents
+from tiers.store import inbox
+from tiers.store.errors import TiersError
+from tiers.store.failures import log_failure
+from tiers.store.journal import mark_standing_changed
+from tiers.store.locks import Busy, Lock
+from tiers.store.note import shorten
+from tiers.store.private import write_text
+from tiers.store.project import Project, require_project
+from tiers.store.scan import stamp_of
+from tiers.store.state import get_meta, now, set_meta, transaction
+from tiers.upkeep.launch import WORKER_LOCK
+from tiers.upkeep.learn import Learned, learn, read
+from tiers.workspace import Workspace, opened
+
+LONG_WAIT = 3600
+_AGENT_FILE_SECONDS = 30 * 86400
+_TOLD = {
+    "learned": "Learned",
+    "promoted": "Learned",
+    "retracted": "Retired",
+    "recorded": "Recorded the lesson",
+}
+
+Progress = Callable[[list[str]], Iterable[str]]
+
+
+def upkeep(project: Project, progress: Progress = iter, offline: bool = False) -> Learned:
+    """Do the worker's job now, after waiting for a running one."""
+    with Lock(project.history_file(WORKER_LOCK), LONG_WAIT), opened(project) as workspace:
+        learned = _round(workspace, progress, in_foreground=True, offline=offline)
+    work_off_inbox(project)
+    return learned
+
+
+def work_off_inbox(project: Project) -> list[Learned]:
+    """Looking again after releasing the lock catches what a hook posted while it was held."""
+    done = []
+    with suppress(Busy):
+        while inbox.waiting(project):
+            with Lock(project.history_file(WORKER_LOCK), 0.2), opened(project) as workspace:
+                done.append(_round(workspace, iter, in_foreground=False))
+            _tell(project, done[-1])
+    return done
+
+
+def _round(
+    workspace: Workspace, progress: Progress, in_foreground: bool, offline: bool = False
+) -> Learned:
+    project = workspace.project
+    mail = {name: inbox.read(project, name) for name in inbox.waiting(project)}
+    transcripts = [p for m in mail.values() if m[0] == "transcript" for p in with_subagents(m[-1])]
+    if in_foreground or ["sweep"] in mail.values():
+        write_text(project.history_file("swept"), "")
+        transcripts = (
+            project_transcripts(project, codex=bool(get_meta(workspace.state, "host:codex")))
+            + transcripts
+        )
+    for path in progress(unread(workspace.state, dict.fromkeys(transcripts))):
+        try:
+            read(workspace, [path])
+        except TiersError as error:
+            log_failure(project, "transcripts", error)
+    _record_outcomes(workspace, mail)
+    for name in mail:
+        inbox.discard(project, name)
+    learned = learn(workspace, "worker", extract(workspace, in_foreground, offline))
+    _mark_stale(workspace, in_foreground)
+    prepare_for_hooks(workspace)
+    _forget_old_agents(project)
+    inbox.report_health(project, "worker")
+    return learned
+
+
+def prepare_for_hooks(workspace: Workspace) -> None:
+    """Do now what the next hook or search would otherwise have to."""
+    time.sleep(SETTLING_SECONDS)
+    workspace.refresh()
+    workspace.conversation.refresh()
+    if embedder := workspace.embedder:
+        expand_knowledge(workspace.index, embedder)
+        embed_conversation(workspace.state, embedder)
+    sync(workspace.index)
+    load(workspace.index, "claude", "main")
+
+
+def _record_outcomes(workspace: Workspace, mail: dict[str, list[str]]) -> None:
+    rows = [(name, *m[1:], now()) for name, m in mail.items() if m[0] == "outcome" and len(m) == 4]
+    if rows:
+        with transaction(workspace.state):
+            workspace.state.executemany(
+                "INSERT OR IGNORE INTO outcomes VALUES (?, ?, ?, ?, ?)", rows
+            )
+        mark_standing_changed(workspace.project)
+
+
+def _mark_stale(workspace: Workspace, is_forced: bool) -> None:
+    project, state = workspace.project, workspace.state
+    workspace.refresh("semantic")
+    marked = dict(state.execute("SELECT * FROM stale").fetchall())
+    # A file deleted or restored without git's knowledge changes no stamp, hence the hour.
+    git_index = stamp_of(os.path.join(project.git_dir or "", "index"))
+    inputs = f"{workspace.index.get('files:semantic')} {git_index} {now()[:13]}"
+    if inputs == get_meta(state, "stale_inputs") and not marked and not is_forced:
+        return
+    found = {
+        stale.note.id: stale.reason for stale in find_stale(project, workspace.notes("semantic"))
+    }
+    with transaction(state):
+        state.execute("DELETE FROM stale")
+        state.executemany("INSERT INTO stale VALUES (?, ?)", found.items())
+        set_meta(state, "stale_inputs", inputs)
+    if found != marked:
+        mark_standing_changed(project)
+
+
+def _forget_old_agents(project: Project) -> None:
+    for path in Path(project.history_file("agents")).glob("*"):
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime > _AGENT_FILE_SECONDS:
+                path.unlink()
+
+
+def _tell(project: Project, learned: Learned) -> None:
+    for step in learned.steps:
+        if step.verb in _TOLD:
+            remedy = (
+                f"tiers undo {learned.change}"
+                if step.verb == "retracted"
+                else f"tiers forget {step.memory}"
+            )
+            inbox.tell_user(
+                project, f"{_TOLD[step.verb]} “{shorten(step.text, 120)}” (undo: {remedy})"
+            )
+
+
+def main() -> None:
+    project = require_project(sys.argv[1])
+    try:
+        work_off_inbox(project)
+    except Exception as error:  # noqa: BLE001 - nobody sees this process's output
+        log_failure(project, "worker", error)
+
+
+if __name__ == "__main__":
+    main()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import sqlite3
@@ -84,6 +85,8 @@ def tiers() -> None:
 
 
 def main() -> None:
+    # Parsing makes millions of short-lived objects and no cycles; collecting less saves a tenth.
+    gc.set_threshold(100_000)
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

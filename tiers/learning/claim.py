@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from tiers.search.stem import stem
 from tiers.search.synonyms import canonical
@@ -89,7 +89,7 @@ class Claim:
     changes: bool
     adds: bool
 
-    @property
+    @cached_property
     def words(self) -> frozenset[str]:
         return frozenset(self.terms)
 
@@ -108,8 +108,8 @@ def claim_of(text: str) -> Claim:
     marked = re.sub(r"(?i)\b(not \S+) to\b", r"\1,", marked) if changes else marked
     for pattern, plainer in _IDIOMS:
         marked = re.sub(pattern, plainer, marked, flags=re.I)
-    for cue in (_CANCELS, _ENDS, _CHANGES):
-        marked = cue.sub(" ", marked)
+    for cue, is_there in ((_CANCELS, cancels), (_ENDS, ends), (_CHANGES, changes)):
+        marked = cue.sub(" ", marked) if is_there else marked
     terms: list[str] = []
     denied, exact = set[str](), set[str]()
     for clause in _CLAUSE.split(marked):

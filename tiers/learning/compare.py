@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from enum import Enum
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations
 
 from tiers.learning.claim import Claim, claim_of, is_number
@@ -48,6 +48,7 @@ _TELLING = """only except unless sometimes rarely optional skip drop remove disa
 fewer least maximum minimum force old legacy"""
 
 
+@lru_cache(maxsize=20_000)
 def relate(old: str, new: str, is_close: bool = False) -> Relation:
     """`is_close` says that embeddings find the two alike, which excuses a little rewording."""
     if old.casefold().strip(" .!。") == new.casefold().strip(" .!。"):
@@ -55,7 +56,10 @@ def relate(old: str, new: str, is_close: bool = False) -> Relation:
     before, after = claim_of(old), claim_of(new)
     if is_name(old) and is_name(new) and max(len(before.terms), len(after.terms)) <= 4:
         return Relation.SAME if before.terms[-1:] == after.terms[-1:] else Relation.REPLACES
-    if not before.words & after.words:
+    # Most pairs end here: they have too little in common for any relation.
+    if len(before.words & after.words) < max(
+        1, 0.1 * len(before.words), 0.2 * len(after.words) * (not after.withdraws)
+    ):
         return Relation.DISTINCT
     if after.withdraws != before.withdraws:
         return _withdrawal(before, after)

@@ -6,6 +6,7 @@ A wrong rule misleads every later agent, so these patterns give up recall for pr
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 _LEAD_IN = re.compile(
     r"(?i)^(?:(?:no|nope|nit|tbh|yes|yeah|yep|ok(?:ay)?|also|and|but|so|oh|well|hey|actually|btw|fyi|again"
@@ -51,6 +52,11 @@ _NORMATIVE = re.compile(
     |^for\ (?:every|all|each)\b|\b(?:must|ha(?:s|ve)\ to|n'?t\ allowed|not\ allowed|go(?:es)?\ (?:in|under|through))\b"""
 )
 _LEAST_RULE_SCORE = 0.7
+# Every ASCII form above has one of these, and looking for them first spares most sentences the patterns.
+_SIGNS = (
+    "always|ever|remember|in mind|forget|from now|from here|forward|henceforth|rule|future|convention"
+    "|policy|we |prefer|use |in this |my |call me|i'm |i am |siempre|nunca|ahora|recuerda|llamo|nombre"
+).split("|")
 _NAME = re.compile(
     r"(?i:\bmy name(?: is|'s)|^(?:you can |please )?call me|\bme llamo|\bmi nombre es"
     r"|\b(?:tôi|mình|em|anh|tớ) tên(?: là)?|\btên (?:của )?(?:tôi|mình) là) (?!gì|when|if|back)\w+"
@@ -83,10 +89,12 @@ _HEDGED = re.compile(
 )
 
 
+@lru_cache(maxsize=256)
 def without_lead_in(sentence: str) -> str:
     return _REMEMBER.sub("", _LEAD_IN.sub("", sentence)).strip()
 
 
+@lru_cache(maxsize=256)
 def is_question(sentence: str) -> bool:
     return bool(_QUESTION.search(_LEAD_IN.sub("", sentence)))
 
@@ -102,6 +110,12 @@ def stands_alone(sentence: str) -> bool:
 
 def outright_kind(sentence: str, score: float = 0) -> str | None:
     """`personal`, `rule`, or None for anything less than an outright statement."""
+    if (
+        score < _LEAST_RULE_SCORE
+        and sentence.isascii()
+        and not any(map(sentence.lower().__contains__, _SIGNS))
+    ):
+        return None
     bare = _LEAD_IN.sub("", sentence)
     if is_name(bare) and not is_question(sentence) and len(bare) < 80:
         return "personal"

@@ -33,7 +33,7 @@ def remember(
 def remember_for_agent(workspace: Workspace, text: str, quote: str) -> Outcome | None:
     """An agent's word counts as the user's only with a quote that is in their recent messages."""
     statement = replace(explicit_statement(text, "local", {}), origin=INFERRED, is_explicit=False)
-    recent = select_turns(workspace.state, "WHERE role = 'user' ORDER BY id DESC LIMIT 200")
+    recent = select_turns(workspace.state, "WHERE role = 'user' ORDER BY at DESC LIMIT 200")
     wanted = comparable(redact(quote))
     turn = next((turn for turn in recent if wanted and wanted in comparable(turn.text)), None)
     with revising(workspace, "mcp") as revision:

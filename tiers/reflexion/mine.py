@@ -99,26 +99,28 @@ class Miner:
                 self._open.remove(fix)
             elif not is_shell and not failed:
                 fix.edits[_kept(subject)] = _kept(change)
-            elif is_shell:
-                self._follow(fix, _kept(subject), failed)
+            elif is_shell and not failed:
+                self._follow(fix, subject[: 4 * _COMMAND_CHARS])
         if failed and is_shell:
             self._begin(result, subject)
 
-    def _follow(self, fix: Fix, command: str, failed: bool) -> None:
-        if failed:
-            return
+    def _follow(self, fix: Fix, command: str) -> None:
         if is_second_try(fix.command, fix.error, command, fix.age):
             self._open.remove(fix)
             fix.solution, fix.is_lesson = remedy(
-                fix.command, fix.error, fix.commands, fix.edits, command
+                fix.command, fix.error, fix.commands, fix.edits, _kept(command)
             )
             if fix.solution:
                 self.fixes.append(fix)
                 self._just_fixed.append(fix)
         elif not shell.only_looks(command):
-            fix.commands.append(command)
+            fix.commands.append(_kept(command))
 
     def _begin(self, result: Result, command: str) -> None:
+        ends = f"{result.output[:3000]}\n{result.output[3000:][-3000:]}"
+        if not symptoms.is_environmental(ends) and not symptoms.breaks_house_rule(ends):
+            if symptoms.is_iteration(ends) or shell.only_looks(command):
+                return
         error = excerpt(result.output)
         if not key_lines(error):
             return

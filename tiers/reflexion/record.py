@@ -58,7 +58,9 @@ def record(workspace: Workspace, lesson: Lesson, scope: str, fields: Fields) -> 
 def learn_fixes(revision: Revision) -> list[Note]:
     """Turn the fixes that mining found into lessons, and return the new ones."""
     state, created = revision.state, []
-    waiting = state.execute("SELECT transcript, data FROM fixes WHERE learned = 0 ORDER BY rowid")
+    waiting = state.execute(
+        "SELECT transcript, data FROM fixes WHERE learned = 0 ORDER BY json_extract(data, '$.at'), call"
+    )
     rows = waiting.fetchall()
     rejected = _rejected_errors(revision) if rows else []
     fresh: list[tuple[list[str], Note]] = []

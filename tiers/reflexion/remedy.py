@@ -86,19 +86,21 @@ def remedy(
         steps.append(_change_step(was, now))
     is_fixed_outside = bool(setup or configured or was != now)
     is_house_rule = symptoms.breaks_house_rule(evidence) and bool(edits)
-    return " ".join(steps), (is_environmental and is_fixed_outside) or is_house_rule
+    # Whatever the error said, if set-up alone cured it then it was the environment's.
+    is_cured = bool(setup) and not edits and was == now and not symptoms.is_iteration(error)
+    return " ".join(steps), (is_environmental and is_fixed_outside) or is_cured or is_house_rule
 
 
 def explanation(text: str, error: str) -> str:
     """The agent's own account of an error's cause, if a message gives one."""
-    for sentence in re.split(r"(?<=[.!:])\s+|\n", redact(text[:1500]))[:6]:
+    for sentence in filter(_EXPLAINS.search, re.split(r"(?<=[.!:])\s+|\n", text[:800])[:6]):
         is_plan = re.match(
             r"(?i)(?:now |so )?(?:let me|let's|i'll|i will|i need to)\b|//|[`#]{2}", sentence
         )
         is_about_it = set(terms(sentence)) & set(terms(error)) or len(text) < 300
-        if _EXPLAINS.search(sentence) and is_about_it and not is_plan and len(sentence) > 20:
+        if is_about_it and not is_plan and len(sentence) > 20:
             return shorten(
-                re.split(r"(?i),? (?:so |[—-] )?(?:let me|i'll)\b", sentence)[0], 300
+                re.split(r"(?i),? (?:so |[—-] )?(?:let me|i'll)\b", redact(sentence))[0], 300
             ).rstrip(":")
     return ""
 

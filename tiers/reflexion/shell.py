@@ -2,6 +2,13 @@
 
 from __future__ import annotations
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import TypeVar
+
+    Result = TypeVar("Result")
+
 _VIEWERS = frozenset("grep rg ag egrep cat bat head tail less diff nl strings tiers".split())
 _LOOKERS = _VIEWERS | frozenset(
     "ls find fd which type test [ [[ pgrep ps lsof stat file wc pwd echo printf sort uniq cut awk "
@@ -16,11 +23,26 @@ _WRAPPERS = frozenset("sudo time env nohup exec timeout npx bunx".split())
 _RUNNERS = frozenset("npm pnpm yarn bun uv poetry mise".split())
 
 
+def _remembered(function: Callable[[str], Result]) -> Callable[[str], Result]:
+    """Mining asks many things of one command, and `functools` is too slow to import for a hook."""
+    results: dict[str, Result] = {}
+
+    def remembering(command: str) -> Result:
+        if command not in results:
+            if len(results) > 100:
+                results.clear()
+            results[command] = function(command)
+        return results[command]
+
+    return remembering
+
+
+@_remembered
 def pipelines(command: str) -> list[list[str]]:
-    """The words of the first program of each pipeline. Quotes group; a heredoc ends the reading."""
+    """The words of each pipeline's first program. Quotes group; a heredoc ends the reading."""
     found: list[list[str]] = [[]]
     word, quote, piped, last = "", "", False, ""
-    for char in command[:4000].replace("\\\n", " ") + "\n":
+    for char in command[:1500].replace("\\\n", " ") + "\n":
         if quote:
             quote, word = ("", word) if char == quote else (quote, word + char)
         elif char in "'\"":
@@ -42,6 +64,7 @@ def pipelines(command: str) -> list[list[str]]:
     return [words for words in map(_unwrapped, found) if words]
 
 
+@_remembered
 def programs(command: str) -> list[str]:
     """What a command runs, each with its subcommand or script: `git push`, `python app.py`."""
     return [_name(words) for words in pipelines(command) if words[0] not in _SCENERY]
@@ -52,6 +75,7 @@ def only_quotes(command: str) -> bool:
     return _only(command, _VIEWERS | {"ls", "echo"}, _GIT_VIEWS)
 
 
+@_remembered
 def only_looks(command: str) -> bool:
     return _only(command, _LOOKERS, _GIT_LOOKS)
 
@@ -61,6 +85,7 @@ def is_retry(failed: str, later: str) -> bool:
     return runs_any(later, fingerprints(failed))
 
 
+@_remembered
 def fingerprints(command: str) -> list[list[int]]:
     """Checksums of the words that name each program in a command that does more than look."""
     names = programs(command)
@@ -69,12 +94,16 @@ def fingerprints(command: str) -> list[list[int]]:
 
 
 def runs_any(command: str, wanted: list[list[int]]) -> bool:
+    return any(map(_running(command).issuperset, wanted))
+
+
+@_remembered
+def _running(command: str) -> set[int]:
     lines = [line for line in pipelines(command) if line[0] not in _SCENERY]
     # `pip install pytest` and `which pytest` name a program without running it.
     running = (line[:1] if line[0] in _LOOKERS or "install" in line else line for line in lines)
-    present = {_checksum(word.rpartition("/")[2]) for line in running for word in line}
-    present |= {_checksum(word) for name in programs(command) for word in name.split()}
-    return any(present.issuperset(program) for program in wanted)
+    words = [word.rpartition("/")[2] for line in running for word in line]
+    return set(map(_checksum, words + " ".join(programs(command)).split()))
 
 
 def _checksum(word: str) -> int:

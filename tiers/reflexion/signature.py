@@ -70,10 +70,12 @@ def content_lines(output: str) -> list[str]:
 def _salience(line: str) -> int:
     lower = line.lower()
     head = " ".join(word for word in lower[:120].split() if "/" not in word and "::" not in word)
-    score = 2 * any(label in head for label in _LABELS) + 2 * any(c in lower for c in _CAUSES)
+    score = 2 * any(map(head.__contains__, _LABELS)) + 2 * any(map(lower.__contains__, _CAUSES))
     score += 2 * bool(_CODE.search(line)) + (score > 0 and ": " in line)
     # A line like "Error at build.txt:3:" only announces the next one.
-    return 1 if score and line.endswith(":") and not any(c in lower for c in _CAUSES) else score
+    return (
+        1 if score and line.endswith(":") and not any(map(lower.__contains__, _CAUSES)) else score
+    )
 
 
 def saliences(lines: list[str]) -> list[int]:

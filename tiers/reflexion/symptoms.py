@@ -65,7 +65,7 @@ def shows_failure(output: str) -> bool:
 
 def is_environmental(error: str) -> bool:
     text = error.lower()
-    return any(phrase in text for phrase in _ENVIRONMENT)
+    return any(map(text.__contains__, _ENVIRONMENT))
 
 
 def breaks_house_rule(error: str) -> bool:

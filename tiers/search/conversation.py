@@ -23,9 +23,11 @@ _MONTHS = "january february march april may june july august september october n
 _POOL = 200
 # What a turn takes from the turns one and two away. An answer often lacks its question's words.
 _FROM_EARLIER = (0.5, 0.25)
-_FROM_LATER = (0.3, 0.12)
+_FROM_LATER = (0.3, 0.2)
 _FROM_SESSION = 0.5
-_ON_DATE = 2.0
+_ON_DATE = 2.5
+_SUBSTANCE, _SUBSTANTIAL = 0.25, 400
+_FACTS = "SELECT id, transcript, at, length(text) FROM messages WHERE"
 
 
 class ConversationIndex:
@@ -91,36 +93,34 @@ class ConversationIndex:
 
 
 def in_context(state: sqlite3.Connection, query: str, own: dict[int, float]) -> dict[int, float]:
-    """Scores that also weigh a turn's neighbours, its session, and a date in the query."""
+    """Scores that also weigh a turn's neighbours, its session, its substance, and a date in the query."""
     is_question = len(set(terms(query))) > 2
     dates = _date_prefixes(query)
     scores: defaultdict[int, float] = defaultdict(float)
-    place: dict[int, tuple[str, str]] = {}
     best_in: defaultdict[str, float] = defaultdict(float)
+    facts: dict[int, tuple[str, str, int]] = {}
     for message, score in own.items():
-        row = state.execute(
-            "SELECT transcript, at FROM messages WHERE id = ?", (message,)
-        ).fetchone()
-        if not row:
-            continue
-        place[message] = (row[0], row[1])
-        scores[message] += score
-        best_in[row[0]] = max(best_in[row[0]], score)
-        for side, order, weights in ((">", "ASC", _FROM_EARLIER), ("<", "DESC", _FROM_LATER)):
-            nearby = state.execute(
-                f"SELECT id FROM messages WHERE transcript = ? AND id {side} ? "
-                f"ORDER BY id {order} LIMIT 2",
-                (row[0], message),
-            )
-            for (other,), weight in zip(nearby, weights, strict=False):
-                if is_question or other in own:
-                    scores[other] += weight * score
-                    place.setdefault(other, place[message])
-    return {
-        message: (score + _FROM_SESSION * best_in[place[message][0]])
-        * (_ON_DATE if dates and dates.match(place[message][1]) else 1)
-        for message, score in scores.items()
-    }
+        for _, transcript, at, length in state.execute(f"{_FACTS} id = ?", (message,)).fetchall():
+            facts[message] = (transcript, at, length)
+            scores[message] += score
+            best_in[transcript] = max(best_in[transcript], score)
+            for side, weights in (
+                ("> ? ORDER BY id", _FROM_EARLIER),
+                ("< ? ORDER BY id DESC", _FROM_LATER),
+            ):
+                nearby = state.execute(
+                    f"{_FACTS} transcript = ? AND id {side} LIMIT 2", (transcript, message)
+                )
+                for row, weight in zip(nearby, weights, strict=False):
+                    if is_question or row[0] in own:
+                        scores[row[0]] += weight * score
+                        facts[row[0]] = tuple(row)[1:]
+    for message, (transcript, at, length) in facts.items():
+        scores[message] += _FROM_SESSION * best_in[transcript]
+        # BM25 favours short turns, and those are mostly assents and questions.
+        scores[message] *= min(length, _SUBSTANTIAL) ** _SUBSTANCE
+        scores[message] *= _ON_DATE if dates and dates.match(at) else 1
+    return scores
 
 
 def _date_prefixes(query: str) -> re.Pattern[str] | None:

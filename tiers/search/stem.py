@@ -28,6 +28,7 @@ _DERIVED = (
     ("our", "or", 3),
     ("ise", "iz", 4),
 )
+_DERIVED_ENDINGS = tuple(ending for ending, _, _ in _DERIVED)
 _KEPT = frozenset(
     "production string docker header server router container render filter master cluster "
     "logger staging setting border folder buffer number member https redis postgres".split()
@@ -41,7 +42,7 @@ def stem(word: str) -> str:
     word = _uninflected(word)
     if word in _KEPT:
         return word
-    for ending, replacement, least in _DERIVED:
+    for ending, replacement, least in _DERIVED if word.endswith(_DERIVED_ENDINGS) else ():
         if word.endswith(ending) and len(word) - len(ending) >= least:
             word = word[: -len(ending)] + replacement
             break
@@ -55,10 +56,8 @@ def stem(word: str) -> str:
 def _uninflected(word: str) -> str:
     if word.endswith("s") and not word.endswith(("ss", "us", "sis")):
         word = word[:-3] + "y" if word.endswith("ies") and len(word) > 4 else word[:-1]
-    for ending in ("ing", "ed"):
-        base = word[: -len(ending)]
-        if not word.endswith(ending) or word.endswith("eed") or word in _KEPT:
-            continue
+    if word.endswith(("ing", "ed")) and not word.endswith("eed") and word not in _KEPT:
+        base = word[:-3] if word[-1] == "g" else word[:-2]
         if len(base) > 2 and any(vowel in base for vowel in "aeiouy"):
             return base + "e" if base.endswith("is") else base
     return word

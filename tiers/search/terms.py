@@ -14,6 +14,7 @@ STOP_WORDS = frozenset(
     de del el en es la las lo los para por que se un una y""".split()
 )
 _APOSTROPHES = str.maketrans("", "", "'’")
+_PUNCTUATION = {code: " " for code in range(128) if not chr(code).isalnum()}
 _LONGEST = 48
 
 
@@ -75,20 +76,25 @@ def _chunk_terms(chunk: str) -> list[str]:
         if is_cjk(run[0]):
             found += [run[n : n + 2] for n in range(max(1, len(run) - 1))]
         elif len(run) <= _LONGEST:
-            pieces = [piece.lower() for piece in _humps(run)]
-            parts.append(run.lower())
-            found += [stem(p) if p.isalpha() else p for p in pieces if p not in STOP_WORDS]
-            if len(pieces) > 1:
-                found.append(stem(run.lower()))
-    if len(parts) > 1 and len(whole := "".join(parts)) <= _LONGEST:
+            parts.append(run)
+            found.append(_CACHE[run] if run != chunk else " ".join(_run_terms(run)))
+    if len(parts) > 1 and len(whole := "".join(parts).lower()) <= _LONGEST:
         found.append(stem(whole))
     return found
+
+
+def _run_terms(run: str) -> list[str]:
+    pieces = [piece.lower() for piece in _humps(run)]
+    found = [
+        stem(piece) if piece.isalpha() else piece for piece in pieces if piece not in STOP_WORDS
+    ]
+    return found + [stem(run.lower())] * (len(pieces) > 1)
 
 
 def _runs(word: str) -> list[str]:
     """Runs of letters and digits, with CJK apart from the rest."""
     if word.isascii():
-        return "".join([char if char.isalnum() else " " for char in word]).split()
+        return word.translate(_PUNCTUATION).split()
     spaced, was_cjk = [], False
     for char in word:
         if is_cjk(char) != was_cjk:

@@ -6,7 +6,6 @@ import json
 import os
 import sqlite3
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, BinaryIO, Protocol
@@ -17,6 +16,7 @@ from tiers.session.lines import Position, open_transcript
 from tiers.session.locate import agent_type
 from tiers.session.reader import read_events, refuse_if_foreign
 from tiers.store.note import digest
+from tiers.store.scan import stamp_of
 from tiers.store.state import now, transaction
 from tiers.workspace import Workspace
 
@@ -44,16 +44,17 @@ class _Cursor:
 
 
 def unread(state: sqlite3.Connection, transcripts: Iterable[str]) -> list[str]:
-    sizes = dict(state.execute("SELECT transcript, size FROM cursors").fetchall())
-    found = []
-    for path in transcripts:
-        with suppress(OSError):
-            if os.path.getsize(path) != sizes.get(path):
-                found.append(path)
-    return found
+    return [path for path in transcripts if os.path.exists(path) and not is_read(state, path)]
+
+
+def is_read(state: sqlite3.Connection, path: str) -> bool:
+    row = state.execute("SELECT stamp FROM cursors WHERE transcript = ?", (path,)).fetchone()
+    return bool(row and row[0] == stamp_of(path))
 
 
 def ingest(workspace: Workspace, path: str, observe: Observe) -> None:
+    if is_read(workspace.state, path):
+        return
     with open_transcript(path) as file:
         while _ingest_some(workspace, path, file, observe):
             pass
@@ -61,7 +62,7 @@ def ingest(workspace: Workspace, path: str, observe: Observe) -> None:
 
 def _ingest_some(workspace: Workspace, path: str, file: BinaryIO, observe: Observe) -> bool:
     """Read on from the cursor, and say whether more is left."""
-    state, size = workspace.state, os.fstat(file.fileno()).st_size
+    state, stamp = workspace.state, stamp_of(path)
     cursor = _load_cursor(state, path, file)
     position, start = cursor.position, cursor.position.offset
     observer = observe(path, cursor.carried)
@@ -84,7 +85,7 @@ def _ingest_some(workspace: Workspace, path: str, file: BinaryIO, observe: Obser
         place = (position.offset, position.line, _tail(file, position.offset))
         state.execute(
             "INSERT OR REPLACE INTO cursors VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (path, *place, -1 if is_more else size, position.skipped, json.dumps(cursor.carried)),
+            (path, *place, -1 if is_more else stamp, position.skipped, json.dumps(cursor.carried)),
         )
     return is_more
 

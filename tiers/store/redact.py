@@ -34,7 +34,7 @@ _NAMES = (
     r"(?:pass(?:word|wd|phrase)|_pass|_pwd|secret|token|credentials?"
     r"|(?:api|access|secret|private|account|signing|encryption|master|license)[_-]?key(?:_base)?)"
 )
-_NAME_HINTS = ("pass", "pwd", "secret", "token", "key", "credential")
+_NAME_HINTS = ("passw", "passp", "_pass", "_pwd", "secret", "token", "key", "credential")
 _SETTINGS = (
     (
         ("private key",),
@@ -52,7 +52,7 @@ _SETTINGS = (
 )
 _GUESSES = (
     (_NAME_HINTS, rf"""(?i){_NAMES}\\?["']?[ \t]*(?P<sign>=>|:=|[=:])[ \t]*\\?{_VALUE}"""),
-    (("--",), rf"(?i)--[\w-]{{0,20}}{_NAMES}(?P<sign> ){_VALUE}"),
+    (_NAME_HINTS, rf"(?i)--[\w-]{{0,20}}{_NAMES}(?P<sign> ){_VALUE}"),
     (
         (*_NAME_HINTS, "비밀번호", "密码", "パスワード", "contraseña", "mật khẩu"),
         rf"(?i)(?:{_NAMES}|api key|contraseña|mật khẩu|비밀번호|密码|パスワード)"
@@ -65,18 +65,41 @@ _NOT_A_VALUE = re.compile(
 )
 
 
+_TOKEN_HINTS = tuple(hint for hints, _ in _TOKENS for hint in hints)
+_OTHER_HINTS = tuple({hint for hints, _ in (*_SETTINGS, *_GUESSES) for hint in hints})
+_SHORTEST_TOKEN = 14
+
+
 def redact(text: str) -> str:
     lower = text.lower()
+    long_words = " ".join([word for word in lower.split() if len(word) >= _SHORTEST_TOKEN])
+    present = set(filter(lower.__contains__, _OTHER_HINTS))
+    present.update(filter(long_words.__contains__, _TOKEN_HINTS if long_words else ()))
+    if not present:
+        return text
+    # Words like "token" are common and their patterns slow, so those are first tried in place.
+    guesses = [p for hints, p in _GUESSES if _is_near(p, present.intersection(hints), text, lower)]
     for hints, pattern in _TOKENS:
-        if any(hint in lower for hint in hints):
+        if not present.isdisjoint(hints):
             text = _compiled(rf"(?<![A-Za-z0-9])(?:{pattern})").sub(MASK, text)
     for hints, pattern in _SETTINGS:
-        if any(hint in lower for hint in hints):
+        if not present.isdisjoint(hints):
             text = _compiled(pattern).sub(_mask_setting, text)
-    for hints, pattern in _GUESSES:
-        if any(hint in lower for hint in hints):
-            text = _compiled(pattern).sub(_mask_guess, text)
+    for pattern in guesses:
+        text = _compiled(pattern).sub(_mask_guess, text)
     return text
+
+
+def _is_near(pattern: str, hints: set[str], text: str, lower: str) -> bool:
+    if len(text) != len(lower):
+        return bool(hints)
+    for hint in hints:
+        at = lower.find(hint)
+        while at >= 0:
+            if _compiled(pattern).search(text, max(0, at - 24), at + 72):
+                return True
+            at = lower.find(hint, at + 1)
+    return False
 
 
 @cache

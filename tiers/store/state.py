@@ -17,7 +17,7 @@ from tiers.store.project import Project
 _FIRST_FORMAT = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE cursors (
-    transcript TEXT PRIMARY KEY, offset INTEGER, line INTEGER, tail TEXT, size INTEGER,
+    transcript TEXT PRIMARY KEY, offset INTEGER, line INTEGER, tail TEXT, stamp INTEGER,
     skipped INTEGER, carried TEXT
 );
 CREATE TABLE messages (
@@ -118,6 +118,8 @@ def _open(project: Project, path: str) -> sqlite3.Connection:
     try:
         state.row_factory = sqlite3.Row
         state.execute("PRAGMA secure_delete = ON")
+        # A power cut may then lose the last commits, whole; files are synced by themselves.
+        state.execute("PRAGMA synchronous = NORMAL")
         _migrate(project, state, path)
     except BaseException:
         state.close()

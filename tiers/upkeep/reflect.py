@@ -15,7 +15,7 @@ from tiers.learning.revision import Revision
 from tiers.learning.summary import save_summary
 from tiers.reflexion.record import drafted, fixes_in
 from tiers.session.history import select_turns, turn_by_id
-from tiers.session.ingest import DONE
+from tiers.session.ingest import DONE, unread
 from tiers.session.lines import open_transcript
 from tiers.session.locate import with_subagents
 from tiers.store import inbox
@@ -23,6 +23,7 @@ from tiers.store.locks import Lock
 from tiers.store.note import Note
 from tiers.store.state import get_meta, set_meta
 from tiers.transient.reflection import Sections, write_reflection
+from tiers.upkeep.bulk import helped
 from tiers.upkeep.launch import WORKER_LOCK, wake_worker
 from tiers.upkeep.learn import Learned, learn, read
 from tiers.upkeep.worker import LONG_WAIT, Progress
@@ -101,8 +102,10 @@ def reading(
         open_transcript(path).close()
     try:
         with Lock(project.history_file(WORKER_LOCK), LONG_WAIT):
-            read(workspace, progress(_with_subagents(transcripts)))
-            yield
+            waiting = unread(workspace.state, _with_subagents(transcripts))
+            with helped(workspace, waiting):
+                read(workspace, progress(waiting))
+                yield
     finally:
         if inbox.waiting(project):
             wake_worker(project)

@@ -27,6 +27,7 @@ from tiers.store.private import write_text
 from tiers.store.project import Project, require_project
 from tiers.store.scan import stamp_of
 from tiers.store.state import get_meta, now, set_meta, transaction
+from tiers.upkeep.bulk import helped
 from tiers.upkeep.launch import WORKER_LOCK
 from tiers.upkeep.learn import Learned, learn, read
 from tiers.workspace import Workspace, opened
@@ -74,11 +75,13 @@ def _round(
             project_transcripts(project, codex=bool(get_meta(workspace.state, "host:codex")))
             + transcripts
         )
-    for path in progress(unread(workspace.state, dict.fromkeys(transcripts))):
-        try:
-            read(workspace, [path])
-        except TiersError as error:
-            log_failure(project, "transcripts", error)
+    waiting = unread(workspace.state, dict.fromkeys(transcripts))
+    with helped(workspace, waiting):
+        for path in progress(waiting):
+            try:
+                read(workspace, [path])
+            except TiersError as error:
+                log_failure(project, "transcripts", error)
     _record_outcomes(workspace, mail)
     for name in mail:
         inbox.discard(project, name)

@@ -39,8 +39,9 @@ Examples:
   make 2>&1 | tiers reflexion match
   tiers optimize
 
+\b
 Run `tiers COMMAND --help` for more. For completion, add to ~/.bashrc:
-eval "$(_TIERS_COMPLETE=bash_source tiers)"
+  eval "$(_TIERS_COMPLETE=bash_source tiers)"
 """
 
 

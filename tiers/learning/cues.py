@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 from math import log
 
 from tiers.learning.outright import ONE_OFF, is_question, without_lead_in
@@ -94,7 +95,7 @@ _VERSION = re.compile(r"[A-Za-z] v?\d+(?:\.\d+)+|[A-Z][a-z]+ \d+\b")
 
 def sentence_cues(sentence: str) -> dict[str, float]:
     words = _WORD.findall(sentence.lower().replace("'", "").replace("’", ""))
-    phrases = {*words, *map(" ".join, zip(words, words[1:], strict=False))}
+    phrases = {*words, *map(" ".join, pairwise(words))}
     found = {cue for phrase in phrases & _BY_PHRASE.keys() for cue in _BY_PHRASE[phrase]}
     length = len(words)
     if not sentence.isascii():

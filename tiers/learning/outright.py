@@ -12,7 +12,7 @@ _LEAD_IN = re.compile(
     r"(?i)^(?:(?:no|nope|nit|tbh|yes|yeah|yep|ok(?:ay)?|also|and|but|so|oh|well|hey|actually|btw|fyi|again"
     r"|by the way|one more thing|wait|stop|hmm+|alright|note|important|reminder|correction|ps"
     r"|that'?s (?:wrong|not right)|for future reference|for the record|just so you know|heads up)"
-    r"\b\s*[,:.!—–-]+\s*|(?:and|also|but|oh|btw|fyi|tbh|please|pls)\s+)+"
+    r"\b\s*[,:.!—–-]+\s*|(?:and|also|but|oh|btw|fyi|tbh|please|pls|which means)\s+)+"
 )
 _REMEMBER = re.compile(
     r"(?i)^(?:please )?(?:remember(?: this)?|(?:keep|bear) in mind|don'?t forget)"

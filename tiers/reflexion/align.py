@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from tiers.reflexion.message import is_absence
 
 _SOURCE_ENDINGS = tuple(
@@ -29,7 +31,7 @@ def compare(known: list[str], seen: list[str], advice: str) -> tuple[str, str]:
         return UNRELATED, ""
     judge = _Judge(known, advice, agreed)
     bounds = [(-1, -1), *pairs, (len(known), len(seen))]
-    for (a, b), (next_a, next_b) in zip(bounds, bounds[1:], strict=False):
+    for (a, b), (next_a, next_b) in pairwise(bounds):
         was, now = known[a + 1 : next_a], seen[b + 1 : next_b]
         if a < 0:
             # Words that only the new line opens with are a log's prefix, unless they say more.

@@ -87,6 +87,7 @@ class Watch:
 
     def _save(self) -> None:
         if not self._watched:
-            return remove(self._path)
+            remove(self._path)
+            return
         with open(open_private(self._path, os.O_WRONLY | os.O_TRUNC), "wb") as file:
             marshal.dump([list(vars(watched).values()) for watched in self._watched], file)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from tiers.reflexion.message import is_absence, message
 from tiers.search.synonyms import canonical
 from tiers.search.terms import terms
@@ -45,7 +47,7 @@ def _plain(text: str) -> set[str]:
 
 def _phrases(text: str, common: set[str]) -> set[frozenset[str]]:
     found = [term for term in _in_order(text) if term not in common]
-    return set(map(frozenset, zip(found, found[1:], strict=False)))
+    return set(map(frozenset, pairwise(found)))
 
 
 def _message(line: str) -> str:

@@ -88,7 +88,8 @@ def learn_fixes(revision: Revision) -> list[Note]:
 def drafted(fix: Fix) -> Lesson:
     names = [name for name in shell.programs(fix.command) if not shell.only_looks(name)]
     program = names[0] if len(names) == 1 else ""
-    problem = shorten(message(key_lines(fix.error)[0]), 160)
+    problem = re.sub(r"(?: imported)? from '?/\S+$", "", message(key_lines(fix.error)[0]))
+    problem = shorten(problem, 160)
     issue = f"`{program}` fails: {problem}" if program else problem
     command = shorten(fix.command.partition("\n")[0], 200)
     return Lesson(issue, fix.solution, fix.cause, command=command, error=fix.error)

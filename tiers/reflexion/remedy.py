@@ -33,6 +33,7 @@ _EXPLAINS = re.compile(
 )
 # Getting past a safeguard is no fix to hand on.
 _BYPASS = re.compile(r"--no-verify|push\b.* (?:-f|--force)\b|--insecure|--break-system-packages")
+_SURROUNDINGS = re.compile(r"(?i)install|dependenc|path|director|environment|ignored|link|version")
 _PLUMBING = re.compile(r"\s*2>&1|\s*\|\s*(?:tail|head)\b[^|;&]*|\s*2?>\s*/dev/null")
 
 
@@ -93,11 +94,12 @@ def remedy(
 
 def explanation(text: str, error: str) -> str:
     """The agent's own account of an error's cause, if a message gives one."""
+    named = set(terms(error[:300])) - set(terms("error test file"))
     for sentence in filter(_EXPLAINS.search, re.split(r"(?<=[.!:])\s+|\n", text[:800])[:6]):
         is_plan = re.match(
             r"(?i)(?:now |so )?(?:let me|let's|i'll|i will|i need to)\b|//|[`#]{2}", sentence
         )
-        is_about_it = set(terms(sentence)) & set(terms(error)) or len(text) < 300
+        is_about_it = _SURROUNDINGS.search(sentence) or set(terms(sentence)) & named
         if is_about_it and not is_plan and len(sentence) > 20:
             return shorten(
                 re.split(r"(?i),? (?:so |[—-] )?(?:let me|i'll)\b", redact(sentence))[0], 300
@@ -140,7 +142,7 @@ def _is_typo(was: str, now: str) -> bool:
 
 
 def _adds_to(was: str, now: str) -> bool:
-    return now.endswith(was) or now.startswith("cd ") != was.startswith("cd ")
+    return now.endswith(was)
 
 
 def _change_step(was: str, now: str) -> str:

@@ -95,7 +95,7 @@ class Embedder:
     @cached_property
     def _vocabulary(self) -> tuple[list[str], Vectors]:
         numbered = self._tokenizer.get_vocab()
-        pieces = (piece.lstrip("▁Ġ") for piece in sorted(numbered, key=numbered.get))
+        pieces = (piece.lstrip("▁Ġ") for piece in sorted(numbered, key=numbered.__getitem__))
         words = [word for word in pieces if len(word) > 2 and word.isalpha() and word.isascii()]
         return words[:_MOST_WORDS], self.vectors(words[:_MOST_WORDS])
 

@@ -16,6 +16,8 @@ from tiers.semantic.survey import Survey
 from tiers.store.note import short_digest, shorten
 from tiers.transient.validate import failed_checks
 
+_OTHERWISE = "This prevents: "
+
 
 def from_lessons(survey: Survey) -> Iterator[Proposal]:
     for note in survey.lessons:
@@ -24,7 +26,7 @@ def from_lessons(survey: Survey) -> Iterator[Proposal]:
         if times < survey.settings.lesson_recurrences or survey.is_hidden(note):
             continue
         lesson = lesson_of(note)
-        text = shorten(f"{lesson.prevention or lesson.solution} (Otherwise: {lesson.issue})", 500)
+        text = shorten(f"{lesson.prevention or lesson.solution} ({_OTHERWISE}{lesson.issue})", 500)
         evidence = (f"The error of lesson [{note.id}] has happened {times} times.",)
         # A mined lesson quotes tool output, which must not become a rule unless a person reads it.
         is_unread = (
@@ -60,7 +62,7 @@ def _proposal(
         or (note.text[:12] == text[:12] and relate(note.text, text) is Relation.SAME)
         for note in survey.knowledge
     )
-    if not is_known and not survey.instructions.says(text.partition(" (Otherwise")[0]):
+    if not is_known and not survey.instructions.says(text.partition(f" ({_OTHERWISE}")[0]):
         title = f"Prevent, at every spawn: {text}"
         yield Proposal(
             "prevent",

@@ -103,7 +103,8 @@ def _salvage(line: bytes) -> tuple[list[Any], bool]:
     except UnicodeDecodeError:
         text = line.decode("cp1252", "replace")
     text = text.strip("\ufeff\0 \t\r\n")
-    records, start, whole = [], 0, True
+    records: list[Any] = []
+    start, whole = 0, True
     for _ in range(100):
         if start >= len(text):
             return records, whole

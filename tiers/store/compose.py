@@ -29,8 +29,8 @@ def compose(fields: Mapping[str, object], text: str) -> bytes:
     Dumper.add_representer(str, Dumper.represent_str)
     post = frontmatter.Post(redact(clean(text)).strip())
     post.metadata.update({key: _safe(value) for key, value in fields.items() if is_set(value)})
-    options = {"sort_keys": False, "width": 1_000_000, "default_flow_style": False}
-    return f"{frontmatter.dumps(post, Dumper=Dumper, **options)}\n".encode()
+    dumped = frontmatter.dumps(post, Dumper=Dumper, sort_keys=False, width=1_000_000)
+    return f"{dumped}\n".encode()
 
 
 def file_name(title: str, note_id: str) -> str:
@@ -51,6 +51,8 @@ def patch_fields(data: bytes, changes: Mapping[str, object]) -> bytes:
         if value is None:
             if span:
                 del lines[span.start : span.stop]
+            continue
+        if header.values.get(key) == value:
             continue
         written = format_value(_safe(value), ascii_only=not decoded.encoding.startswith("utf"))
         if span:

@@ -45,15 +45,12 @@ def undo(
 
 
 def _undoable(state: sqlite3.Connection, change_id: int | None) -> sqlite3.Row:
-    row: sqlite3.Row | None
-    if change_id is None:
-        latest = "SELECT * FROM changes WHERE state = 'done' AND undoes IS NULL ORDER BY id DESC"
-        if row := state.execute(f"{latest} LIMIT 1").fetchone():
-            return row
-        raise TiersError("There is nothing to undo; `tiers log` lists past changes.")
-    row = state.execute("SELECT * FROM changes WHERE id = ?", (change_id,)).fetchone()
-    if not row or row["state"] == "pending":
-        raise TiersError(f"There is no change {change_id}; `tiers log` lists them.")
+    latest = "state = 'done' AND undoes IS NULL" if change_id is None else f"id = {change_id:d}"
+    query = f"SELECT * FROM changes WHERE state != 'pending' AND {latest} ORDER BY id DESC LIMIT 1"
+    row: sqlite3.Row | None = state.execute(query).fetchone()
+    if not row:
+        missing = "nothing to undo" if change_id is None else f"no change {change_id}"
+        raise TiersError(f"There is {missing}; `tiers log` lists past changes.")
     if row["state"] != "done" or row["undoes"]:
         reason = "is itself an undo" if row["undoes"] else f"was {row['state']}"
         raise TiersError(f"Change {change_id} {reason}; pick another from `tiers log`.")

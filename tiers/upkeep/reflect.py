@@ -13,7 +13,7 @@ from tiers.learning.extract import Extraction, extract, is_memory
 from tiers.learning.operations import check_reply, parse_json
 from tiers.learning.revision import Revision
 from tiers.learning.summary import save_summary
-from tiers.reflexion.record import drafted, fixes_in
+from tiers.reflexion.lesson import lesson_of
 from tiers.session.history import select_turns, turn_by_id
 from tiers.session.ingest import DONE, unread
 from tiers.session.lines import open_transcript
@@ -140,9 +140,9 @@ def _findings(revision: Revision, transcripts: list[str]) -> Sections:
     notes = list(
         filter(None, map(revision.get, dict.fromkeys(m for m, path in rows if path in everything)))
     )
-    lessons = [drafted(fix) for fix in fixes_in(revision.state, list(everything)) if fix.is_lesson]
+    lessons = [(note.id, lesson_of(note)) for note in notes if note.tier == "reflexion"]
     return {
-        "lessons": list(dict.fromkeys(f"{lesson.issue} → {lesson.solution}" for lesson in lessons)),
+        "lessons": [f"[{name}] {lesson.issue} → {lesson.solution}" for name, lesson in lessons],
         "patterns": [f"[{note.id}] {note.text}" for note in notes if note.tier == "semantic"],
         "suggestions": [
             f"Worth keeping? [{note.id}] {note.text}"

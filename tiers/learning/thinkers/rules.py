@@ -15,6 +15,7 @@ from tiers.store.note import shorten
 # Past this length a message is a document or a specification, whose "always" is about one task.
 _CONVERSATIONAL = 1500
 _MOST_CANDIDATES = 2
+_OPENERS = "keep let's don't i'm i'd we're run put write add test remove maybe avoid only".split()
 _CONTINUES = re.compile(
     r"(?i)(?:it|they|that|because|otherwise|not|so|only|except)\b|.*\binstead\W*$"
 )
@@ -66,6 +67,6 @@ def _completes(sentence: str, following: str) -> bool:
 def _tidied(quote: str) -> str:
     text = shorten(without_lead_in(re.sub(r"^\(([^()]*)\)$", r"\1", quote)), 500)
     first = text.split(" ", 1)[0]
-    # Only a word of grammar gets a capital: `pnpm` must stay as it was typed.
-    is_grammar = first.isalpha() and first.islower() and not claim_of(first).terms
-    return text[0].upper() + text[1:] if is_grammar else text
+    # Only an ordinary word gets a capital: `pnpm` must stay as it was typed.
+    is_ordinary = first in _OPENERS or (first.isalpha() and not claim_of(first).terms)
+    return text[0].upper() + text[1:] if is_ordinary and first.islower() else text

@@ -1,0 +1,100 @@
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from drive_claude import loopback_only
+from hypothesis import HealthCheck, settings
+from shop import Shop, eventually
+
+from tiers.upkeep.install import install
+from tiers.upkeep.worker import upkeep
+
+# All that a test may know of the machine. `make test` sets these.
+_GIVEN = {name: os.environ.get(name) for name in ("CLAUDE_BIN", "CODEX_BIN", "TIERS_TEST_MODEL")}
+_PROGRAMS = {name: shutil.which(name) for name in ("git", "node", "make", "chromium", "chrome")}
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=int(os.environ.get("TIERS_TEST_EXAMPLES", "200")),
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test gets a scratch home and a clean environment, whether it asks or not."""
+    folder = tmp_path / "home"
+    folder.mkdir()
+    for name in list(os.environ):
+        if not name.startswith("PYTEST_"):
+            monkeypatch.delenv(name)
+    tools = [str(Path(path).parent) for path in (sys.executable, *_PROGRAMS.values()) if path]
+    monkeypatch.setenv("PATH", os.pathsep.join(dict.fromkeys([*tools, "/usr/bin", "/bin"])))
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(folder / ".claude"))
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    monkeypatch.chdir(tmp_path)
+    yield folder
+    assert eventually(lambda: not processes_of(tmp_path)), "a process was left behind"
+
+
+def processes_of(folder):
+    found = []
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        try:
+            line = path.read_bytes()
+        except OSError:
+            continue
+        if b"tiers.upkeep" in line and f"{folder}/".encode() in line:
+            found.append(int(path.parent.name))
+    return found
+
+
+@pytest.fixture
+def bare(tmp_path):
+    """A repository where `init` has not been run."""
+    repository = Shop(tmp_path / "my shop")
+    repository.git("init", "-q", "-b", "main")
+    return repository
+
+
+@pytest.fixture
+def shop(bare):
+    project = install(bare.project, ["claude"], for_user=False).project
+    bare.commit()
+    upkeep(project)
+    return bare
+
+
+def _client(variable):
+    if not _GIVEN[variable]:
+        pytest.skip(f"{variable} is not set; `make test` installs the client from npm")
+    if not loopback_only():
+        pytest.skip("a real client runs on loopback only; use `tests/drive_claude.py isolate`")
+    return _GIVEN[variable]
+
+
+@pytest.fixture
+def claude_bin():
+    return _client("CLAUDE_BIN")
+
+
+@pytest.fixture
+def codex_bin():
+    return _client("CODEX_BIN")
+
+
+@pytest.fixture
+def embed_model():
+    return _GIVEN["TIERS_TEST_MODEL"] or pytest.skip("TIERS_TEST_MODEL is not set; use `make test`")
+
+
+@pytest.fixture
+def chromium():
+    return _PROGRAMS["chromium"] or _PROGRAMS["chrome"] or pytest.skip("Chromium is not on PATH")

@@ -1,0 +1,82 @@
+"""Run the real Codex CLI against a scripted Responses API on loopback."""
+
+import json
+import os
+import subprocess
+import threading
+import uuid
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from drive_claude import loopback_only
+
+_CONFIG = """model = "scripted"
+model_provider = "scripted"
+check_for_update_on_startup = false
+
+[model_providers.scripted]
+name = "scripted"
+base_url = "http://127.0.0.1:{port}/v1"
+env_key = "DUMMY_KEY"
+wire_api = "responses"
+
+[projects.{project}]
+trust_level = "trusted"
+"""
+
+
+def shell(command):
+    arguments = json.dumps({"cmd": command, "login": False})
+    call = f"call_{uuid.uuid4().hex}"
+    return {"type": "function_call", "name": "exec_command", "arguments": arguments, "call_id": call}
+
+
+def _message(text):
+    content = [{"type": "output_text", "text": text}]
+    return {"type": "message", "role": "assistant", "id": uuid.uuid4().hex, "content": content}
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def do_POST(self):
+        self.server.requests.append(self.rfile.read(int(self.headers["Content-Length"])).decode())
+        turn = self.server.turns.pop(0) if self.server.turns else "OK."
+        item, response = _message(turn) if isinstance(turn, str) else turn, {"id": uuid.uuid4().hex}
+        events = [
+            {"type": "response.created", "response": response},
+            {"type": "response.output_item.done", "item": item},
+            {"type": "response.completed", "response": response},
+        ]
+        body = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events).encode()
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+
+def run_codex(client, project, environment, prompt, turns):
+    """Play one prompt, and return everything that was sent to the model."""
+    assert loopback_only(), "the network is reachable: use `drive_claude.py isolate COMMAND`"
+    home = os.path.join(environment["HOME"], ".codex")
+    os.makedirs(home, exist_ok=True)
+    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+        server.turns, server.requests = list(turns), []
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        with open(os.path.join(home, "config.toml"), "w") as file:
+            file.write(_CONFIG.format(port=server.server_port, project=json.dumps(str(project))))
+        try:
+            done = subprocess.run(
+                [client, "exec", "--dangerously-bypass-hook-trust", "-s", "danger-full-access", prompt],
+                cwd=project,
+                env={**environment, "DUMMY_KEY": "dummy-key"},
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                timeout=120,
+            )
+        finally:
+            server.shutdown()
+    assert done.returncode == 0, done.stderr
+    return "\n".join(server.requests)

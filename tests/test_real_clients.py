@@ -1,0 +1,147 @@
+"""The real Claude Code and Codex, against scripted models."""
+
+import json
+import os
+import re
+import subprocess
+
+import pytest
+from drive_claude import Claude, Prompt, ScriptedModel, Tool, bash, read, structured, subagent
+from drive_codex import run_codex, shell
+from records import assistant, user
+from shop import REPOSITORY, TIERS, eventually
+
+RULE = "No, that's wrong. We never use floats for money in this repo. Always use integer cents."
+ASIDE = "fix the export. ours go through the ledger service btw, it's the only writer"
+KEY_ERROR = "KeyError: 'SHOP_DB_URL'"
+
+
+@pytest.fixture
+def claude(shop, home, claude_bin):
+    shop.write("migrate.py", "import os\nos.environ['SHOP_DB_URL']\n")
+    return Claude(shop.root, home, claude_bin)
+
+
+def answer_to(brief):
+    number = int(re.findall(r"#(\d+) user: fix the export", brief)[-1])
+    operation = {"op": "ADD", "message": number, "kind": "rule", "target": "", "related": []}
+    operation["quote"] = "ours go through the ledger service btw, it's the only writer"
+    operation["text"] = "Exports go through the ledger service, the only writer."
+    return {"operations": [operation], "summary": "The export was fixed."}
+
+
+def test_a_rule_and_a_fix_reach_later_agents_and_subagents(shop, claude):
+    fix = [bash("python migrate.py"), bash("SHOP_DB_URL=local python migrate.py"), "Migrated."]
+    claude.run(Prompt("Migrate the database.", fix), Prompt(RULE, ["Changed."]))
+    assert eventually(lambda: shop.knowledge() and shop.lessons())
+
+    plain = subagent("Run it", [bash("python migrate.py"), "It failed."])
+    piped = subagent("Try again", [bash("python migrate.py 2>&1 | tail -5"), "It failed."])
+    run = claude.run(Prompt("Migrate again.", [plain, piped, "Done."]))
+    assert run.saw("integer cents")
+    assert run.saw("integer cents", "Run it")
+    assert run.saw("SHOP_DB_URL=local", "Run it")
+    assert run.saw("SHOP_DB_URL=local", "Try again")
+    assert not run.saw("SHOP_DB_URL=local")
+
+
+def test_a_note_for_a_path_arrives_when_the_file_is_read(shop, claude):
+    shop.run("remember", "--path", "*.py", "Migrations are reviewed by the data team.")
+    run = claude.run(Prompt("Look around.", [read(shop.root / "migrate.py"), "Seen."]))
+    assert "data team" not in run.requests[0].text
+    assert "data team" in run.requests[-1].text
+
+
+def test_reflect_briefs_the_agent_and_applies_its_answer_unprompted(shop, claude):
+    def apply(request):
+        answer = json.dumps(answer_to(request.text)).replace("'", "\\u0027")
+        return bash(f"tiers reflect --apply '{answer}'")
+
+    first = claude.run(Prompt(ASIDE, ["Fixed."]))
+    run = claude.run(Prompt("/reflect what's new", [apply, "Done."]), resume=first.session_id)
+    assert not run.permission_prompts
+    assert shop.knowledge() == ["Exports go through the ledger service, the only writer."]
+    assert "The export was fixed." in shop.memories("record")[0]["text"]
+
+
+def test_the_other_slash_commands_write_their_tiers_unprompted(shop, claude):
+    shop.run("remember", "Use tabs in Makefiles.")
+    (proposal,) = shop.json("optimize")["proposals"]
+    lesson = f"tiers reflexion add --issue 'No URL' --solution 'Use direnv' --error '{KEY_ERROR[:8]}'"
+    run = claude.run(
+        Prompt("/reflexion", [bash(lesson), "Done."]),
+        Prompt("/validate it's done", [bash("tiers validate --run 'true'"), "Done."]),
+        Prompt("/optimize", [bash(f"tiers optimize --accept {proposal['id']}"), "Done."]),
+    )
+    assert not run.permission_prompts
+    assert run.saw("Share: Use tabs in Makefiles.")
+    found = {(m["tier"], m["scope"]) for m in shop.memories()}
+    assert found == {("reflexion", "local"), ("transient", "local"), ("semantic", "shared")}
+
+
+def think_with_client(shop, claude, side, code):
+    shop.configure(thinker="claude", claude_command=claude.client)
+    shop.transcript(user(ASIDE), assistant("Fixed."))
+    with ScriptedModel(side=side) as model:
+        return shop.run("upkeep", code=code, **claude.environment(model)), model.requests
+
+
+def test_the_claude_thinker_learns_and_triggers_no_hook_and_no_transcript(shop, claude, home):
+    shop.run("init", "--user")
+    think_with_client(shop, claude, [lambda request: structured(answer_to(request.text))], 0)
+    assert shop.knowledge() == ["Exports go through the ledger service, the only writer."]
+    assert len(list(home.glob(".claude/projects/*/*.jsonl"))) == 1
+    assert not list(shop.history.glob("health/S*"))
+    assert shop.json("status")["spend"]["input_tokens"] > 0
+
+
+def test_the_claude_thinker_loses_no_turn_to_an_answer_in_plain_text(shop, claude):
+    done, _ = think_with_client(shop, claude, ["Nothing to add."] * 6, 1)
+    assert "no structured output" in done.stderr
+    assert not shop.memories()
+    assert shop.sql("SELECT count(*) FROM messages WHERE learned = 0") == [(1,)]
+
+
+def test_the_plugin_is_valid(claude):
+    with ScriptedModel() as model:
+        for manifest in (REPOSITORY, REPOSITORY / ".claude-plugin/plugin.json"):
+            command = [claude.client, "plugin", "validate", "--strict", manifest]
+            done = subprocess.run(command, env=claude.environment(model), capture_output=True)
+            assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize("also_in_settings", [True, False])
+def test_the_plugin_injects_once(shop, claude, also_in_settings):
+    shop.run("remember", "Use tabs in Makefiles.")
+    if not also_in_settings:
+        shop.run("uninstall")
+        shop.run("init", "--host", "none")
+    prompts = Prompt("Hello.", ["Hi."]), Prompt("/tiers:optimize", ["Done."])
+    run = claude.run(*prompts, args=["--plugin-dir", str(REPOSITORY)])
+    assert run.requests[0].text.count("Use tabs in Makefiles.") == 1
+    assert run.saw("Share: Use tabs in Makefiles.")
+
+
+def test_claude_code_uses_the_mcp_server(shop, claude):
+    shop.add_lesson(KEY_ERROR, "Prefix it with direnv exec")
+    servers = json.dumps({"mcpServers": {"tiers": {"command": TIERS, "args": ["mcp"]}}})
+    turns = [Tool("mcp__tiers__match_lesson", {"error": KEY_ERROR}), "Found."]
+    run = claude.run(Prompt("What fixes it?", turns), args=["--mcp-config", servers])
+    assert run.saw("Prefix it with direnv exec")
+
+
+def test_what_codex_learns_reaches_claude_and_back(shop, codex_bin):
+    shop.write("migrate.py", "import os\nos.environ['SHOP_DB_URL']\n")
+    shop.run("init", "--host", "codex")
+    shop.run("remember", "Deploys happen on Tuesdays.")
+    shop.add_lesson("bash: line 1: frobnicate: command not found", "Install frobtools")
+    turns = [shell("frobnicate"), shell("python migrate.py")]
+    turns += [shell("SHOP_DB_URL=local python migrate.py"), "Migrated."]
+    sent = run_codex(codex_bin, shop.root, dict(os.environ), RULE, turns)
+    assert "Deploys happen on Tuesdays." in sent
+    assert "Install frobtools" in sent
+
+    assert eventually(lambda: "integer cents" in shop.spawn())
+    assert "SHOP_DB_URL=local" in shop.fail("python migrate.py", KEY_ERROR)
+    assert [m["text"] for m in shop.json("history")["messages"]] == [RULE, "Migrated."]
+    assert "tiers reflect --brief" in run_codex(codex_bin, shop.root, dict(os.environ), "$reflect", [])

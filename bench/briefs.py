@@ -63,4 +63,6 @@ def score(workspace, data, folder):
 
 if __name__ == "__main__":
     with scratch_workspace() as scratch:
-        {"write": write, "score": score}[sys.argv[1]](scratch, *(Path(a).resolve() for a in sys.argv[2:]))
+        {"write": write, "score": score}[sys.argv[1]](
+            scratch, *(Path(a).resolve() for a in sys.argv[2:])
+        )

@@ -27,7 +27,12 @@ trust_level = "trusted"
 def shell(command):
     arguments = json.dumps({"cmd": command, "login": False})
     call = f"call_{uuid.uuid4().hex}"
-    return {"type": "function_call", "name": "exec_command", "arguments": arguments, "call_id": call}
+    return {
+        "type": "function_call",
+        "name": "exec_command",
+        "arguments": arguments,
+        "call_id": call,
+    }
 
 
 def _message(text):
@@ -68,7 +73,14 @@ def run_codex(client, project, environment, prompt, turns):
             file.write(_CONFIG.format(port=server.server_port, project=json.dumps(str(project))))
         try:
             done = subprocess.run(
-                [client, "exec", "--dangerously-bypass-hook-trust", "-s", "danger-full-access", prompt],
+                [
+                    client,
+                    "exec",
+                    "--dangerously-bypass-hook-trust",
+                    "-s",
+                    "danger-full-access",
+                    prompt,
+                ],
                 cwd=project,
                 env={**environment, "DUMMY_KEY": "dummy-key"},
                 stdin=subprocess.DEVNULL,

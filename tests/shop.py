@@ -52,7 +52,9 @@ class Shop:
     def git(self, *args):
         identity = ["-c", "user.name=Dev", "-c", "user.email=dev@example.com"]
         command = ["git", *identity, *map(str, args)]
-        return subprocess.run(command, cwd=self.root, check=True, capture_output=True, text=True).stdout
+        return subprocess.run(
+            command, cwd=self.root, check=True, capture_output=True, text=True
+        ).stdout
 
     def commit(self):
         self.git("add", "-A")

@@ -67,7 +67,9 @@ def test_reflect_briefs_the_agent_and_applies_its_answer_unprompted(shop, claude
 def test_the_other_slash_commands_write_their_tiers_unprompted(shop, claude):
     shop.run("remember", "Use tabs in Makefiles.")
     (proposal,) = shop.json("optimize")["proposals"]
-    lesson = f"tiers reflexion add --issue 'No URL' --solution 'Use direnv' --error '{KEY_ERROR[:8]}'"
+    lesson = (
+        f"tiers reflexion add --issue 'No URL' --solution 'Use direnv' --error '{KEY_ERROR[:8]}'"
+    )
     run = claude.run(
         Prompt("/reflexion", [bash(lesson), "Done."]),
         Prompt("/validate it's done", [bash("tiers validate --run 'true'"), "Done."]),
@@ -144,4 +146,6 @@ def test_what_codex_learns_reaches_claude_and_back(shop, codex_bin):
     assert eventually(lambda: "integer cents" in shop.spawn())
     assert "SHOP_DB_URL=local" in shop.fail("python migrate.py", KEY_ERROR)
     assert [m["text"] for m in shop.json("history")["messages"]] == [RULE, "Migrated."]
-    assert "tiers reflect --brief" in run_codex(codex_bin, shop.root, dict(os.environ), "$reflect", [])
+    assert "tiers reflect --brief" in run_codex(
+        codex_bin, shop.root, dict(os.environ), "$reflect", []
+    )

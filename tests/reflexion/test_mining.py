@@ -1,0 +1,133 @@
+import json
+
+import pytest
+from records import assistant, bash, edit, failing, tool, user
+from shop import DATA, MISSING_YAML
+
+from tiers.reflexion.mine import Miner
+from tiers.session.reader import whole_transcript
+
+FIXED = [
+    *failing("python app.py", MISSING_YAML),
+    *bash("pip install pyyaml"),
+    *bash("python app.py"),
+]
+
+
+def solutions(path):
+    miner = Miner(str(path), {})
+    for event in whole_transcript(str(path)):
+        miner.see(event)
+    return [fix.solution for fix in miner.fixes if fix.is_lesson]
+
+
+@pytest.mark.parametrize(
+    ("records", "solution"),
+    [
+        (FIXED, "Run `pip install pyyaml`."),
+        (
+            [*failing("./migrate", "KeyError: 'DB'"), *bash("DB=1 ./migrate")],
+            "Put `DB=1` before the command.",
+        ),
+        (
+            [*failing("python a.py", "bash: python: command not found"), *bash("python3 a.py")],
+            "Use `python3 a.py` instead.",
+        ),
+        (
+            [
+                *bash("pytest | tail", MISSING_YAML),
+                *edit("/x/pytest.ini", "pythonpath = src"),
+                *bash("pytest"),
+            ],
+            "In `pytest.ini`, write `pythonpath = src`.",
+        ),
+    ],
+)
+def test_the_solution_names_what_changed(shop, records, solution):
+    assert solutions(shop.transcript(*records)) == [solution]
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        [*failing("pytest", "E  AssertionError: assert 1 == 2"), *edit("/x/a.py"), *bash("pytest")],
+        [*failing("pytets -q", "bash: pytets: command not found"), *bash("pytest -q")],
+        [*failing("grep foo a.py", ""), *bash("grep bar a.py")],
+        [*failing("ls a", "ls: cannot access 'a': No such file or directory"), *bash("ls src")],
+        [
+            *tool("Edit", {}, "<tool_use_error>String not found</tool_use_error>", True),
+            *edit("/x/a.py"),
+        ],
+        [
+            *failing("make", "make: cc: No such file", toolDenialKind="permission-rule"),
+            *bash("CC=gcc make"),
+        ],
+        [*failing("git commit", "hook: ruff: command not found"), *bash("git commit --no-verify")],
+        [*failing("make", "curl: connection refused"), *bash("make")],
+        failing("python app.py", MISSING_YAML),
+    ],
+)
+def test_iteration_typos_probes_refusals_and_bypasses_are_no_lessons(shop, records):
+    assert solutions(shop.transcript(*records)) == []
+
+
+def test_a_real_session_gives_its_lesson():
+    (path,) = (DATA / "recorded").rglob("bc934443*.jsonl")
+    assert any("pythonpath" in solution for solution in solutions(path))
+
+
+def test_a_fix_in_a_later_turn_is_mined_with_the_agents_own_cause(shop):
+    cause = "PyYAML is not installed in this environment."
+    path = shop.transcript(user("Run the importer for me please."), *FIXED[:2], assistant(cause))
+    shop.run("upkeep")
+    shop.hook("Stop", transcript_path=str(shop.transcript(*FIXED[2:], path=path)))
+    shop.settle()
+    given = shop.fail("python other.py", MISSING_YAML)
+    assert "(unreviewed)" in given
+    assert f"> Cause: {cause}" in given
+    assert shop.lessons()[0]["sources"][0]["tool_use_id"] == FIXED[0]["message"]["content"][0]["id"]
+
+
+def test_calls_pair_with_results_by_id_in_a_subagents_file(shop):
+    side = {"isSidechain": True, "agentId": "a1"}
+    bad, probe = failing("python app.py", MISSING_YAML, **side), bash("ls", **side)
+    rest = [*bash("pip install pyyaml", **side), *bash("python app.py", **side)]
+    path = shop.transcript(user("Go.")).with_suffix("") / "subagents/agent-a1.jsonl"
+    shop.transcript(bad[0], probe[0], probe[1], bad[1], *rest, path=path)
+    path.with_suffix(".meta.json").write_text(json.dumps({"agentType": "builder"}))
+    shop.hook("SubagentStop", agent_transcript_path=str(path))
+    shop.settle()
+    assert (
+        "pip install pyyaml"
+        in shop.json("search", "yaml", "--agent", "builder")["results"][0]["text"]
+    )
+
+
+def test_a_repeat_reinforces_and_the_excerpt_outlives_the_transcript(shop):
+    for _ in range(2):
+        error = f'  File "{shop.root}/app.py", line 1\n{MISSING_YAML}'
+        path = shop.transcript(
+            *failing("python app.py", error), *bash("uv sync"), *bash("python app.py")
+        )
+        shop.run("upkeep")
+        path.unlink()
+    (lesson,) = shop.lessons()
+    text = (shop.root / lesson["path"]).read_text()
+    assert lesson["mentions"] == 2
+    assert "No module named 'yaml'" in text
+    assert str(shop.root) not in text
+
+
+def test_a_forgotten_lesson_is_not_mined_again(shop):
+    shop.transcript(*FIXED)
+    shop.run("forget", shop.json("reflexion")["id"])
+    shop.transcript(*failing("python b.py", MISSING_YAML), *bash("uv sync"), *bash("python b.py"))
+    shop.run("upkeep")
+    assert not shop.lessons()
+
+
+def test_a_recorded_lesson_takes_the_place_of_the_mined_one(shop):
+    shop.transcript(*FIXED)
+    shop.run("upkeep")
+    recorded = shop.add_lesson(MISSING_YAML, "Run make setup")
+    assert [(lesson["id"], lesson["mentions"]) for lesson in shop.lessons()] == [(recorded, 2)]

@@ -1,0 +1,122 @@
+import os
+import pty
+import subprocess
+
+from shop import TIERS, Shop
+
+
+def proposed(shop, *focus):
+    return shop.json("optimize", *focus)["proposals"]
+
+
+def test_a_dry_run_changes_nothing_and_one_undo_restores_the_exact_bytes(shop):
+    shop.note("tools.md", "\ufeff# Tools\r\n\r\n- Use npm, not pnpm.\r\n- Format with ruff.\r\n")
+    shop.say("Always use pnpm, not npm.", "Never commit generated files.")
+    before = shop.snapshot()
+    assert "-- Use npm, not pnpm." in shop.run("optimize", "--dry-run").stdout
+    shop.run("optimize", "--yes", "--dry-run")
+    assert shop.snapshot() == before
+
+    shop.run("optimize", "--yes")
+    assert {memory["scope"] for memory in shop.memories()} == {"shared"}
+    assert (
+        shop.store / "knowledge/tools.md"
+    ).read_bytes() == "\ufeff# Tools\r\n\r\n- Format with ruff.\r\n".encode()
+    assert "overrides" not in shop.spawn()
+    assert shop.json("log")["changes"][0]["actor"] == "optimize"
+    shop.run("undo")
+    assert shop.snapshot() == before
+    assert proposed(shop) == []
+
+
+def test_a_rejection_is_remembered_and_an_edit_is_applied(shop):
+    shop.run("remember", "use tabs")
+    shop.run("remember", "Deploy on Tuesdays.")
+    (tabs,), (deploy,) = proposed(shop, "tabs"), proposed(shop, "deploys")
+    shop.run(
+        "optimize", "--accept", f"{tabs['id'][:4]}=Use tabs in Makefiles.", "--reject", deploy["id"]
+    )
+    assert {(m["scope"], m["text"]) for m in shop.memories()} == {
+        ("shared", "Use tabs in Makefiles."),
+        ("local", "Deploy on Tuesdays."),
+    }
+    assert proposed(shop) == []
+
+
+def test_the_review_in_a_terminal_accepts_rejects_edits_and_skips(shop):
+    for text in ("a apples", "b pears", "c plums", "d limes"):
+        shop.run("remember", text)
+    ours, theirs = pty.openpty()
+    environment = os.environ | {"EDITOR": "sed -i s/plums/damsons/"}
+    with subprocess.Popen(
+        [TIERS, "optimize"], cwd=shop.root, env=environment, stdin=theirs, stdout=theirs
+    ) as process:
+        os.write(ours, b"y\nn\ne\ns\n")
+        assert process.wait(60) == 0
+    assert sorted(m["text"] for m in shop.memories() if m["scope"] == "shared") == [
+        "a apples",
+        "c damsons",
+    ]
+    assert [proposal["text"] for proposal in proposed(shop)] == ["d limes"]
+
+
+def test_what_the_instructions_already_say_is_not_proposed(shop):
+    shop.write("AGENTS.md", "* Run the linter before you commit.")
+    shop.say("Always run the linter before committing.")
+    assert proposed(shop) == []
+
+
+def test_yes_leaves_questions_and_files_outside_the_store(shop):
+    guide = shop.write("CLAUDE.md", "# Shop\n\n- Use npm, not pnpm.\n")
+    for text in ("Use pnpm, not npm.", "We deploy on Heroku.", "We deploy on Render."):
+        shop.run("remember", text)
+    shop.say("By the way, our queue is RabbitMQ.")
+    shop.run("optimize", "--yes")
+    assert (len(shop.knowledge()), guide.read_text()) == (3, "# Shop\n\n- Use npm, not pnpm.\n")
+    left = proposed(shop)
+    assert [proposal["kind"] for proposal in left] == ["conflict", "load", "guide"]
+    shop.run("optimize", *(f"--accept={proposal['id']}" for proposal in left))
+    assert guide.read_text() == "# Shop\n\n- Use pnpm, not npm.\n"
+    assert shop.knowledge() == [
+        "Our queue is RabbitMQ.",
+        "Use pnpm, not npm.",
+        "We deploy on Render.",
+    ]
+
+
+def test_a_rule_that_keeps_being_repeated_is_proposed_for_the_agent_it_concerns(shop):
+    agent = shop.write(".claude/agents/reviewer.md", "You review.")
+    for _ in range(3):
+        shop.run("remember", "--shared", "--agent", "reviewer", "Check the changelog.")
+    shop.run("optimize", "--accept", proposed(shop)[0]["id"])
+    assert agent.read_text() == "You review.\n- Check the changelog.\n"
+
+
+def test_a_check_that_keeps_failing_becomes_a_rule(shop):
+    for _ in range(3):
+        shop.run("validate", "--run", "false", code=1)
+    shop.run("optimize", "--yes")
+    assert "Run `false` and make it pass" in shop.spawn()
+
+
+def test_two_clones_learn_apart_merge_cleanly_and_find_their_contradiction(shop, tmp_path):
+    shop.git("clone", "-q", ".", tmp_path / "mate")
+    mate = Shop(tmp_path / "mate")
+    mate.run("init")
+    for clone, choice in ((shop, "pnpm, not npm"), (mate, "npm, not pnpm")):
+        clone.say("Never commit generated files.", f"Always use {choice}.")
+        assert clone.git("status", "--porcelain") == ""
+        clone.run("optimize", "--yes")
+        clone.commit()
+    mate.git("pull", "-q", "--no-rebase", "--no-edit")
+    assert "contradicts" in mate.run("lint", code=1).stdout
+
+    mate.run("optimize", "--yes")
+    (question,) = proposed(mate)
+    assert question["is_question"]
+    mate.run("optimize", "--accept", question["id"])
+    mate.commit()
+    shop.git("pull", "-q", "--ff-only", mate.root, "main")
+    assert shop.knowledge() == mate.knowledge()
+    assert len(shop.knowledge()) == 2
+    shop.run("lint")

@@ -1,0 +1,58 @@
+from pathlib import Path
+
+from records import assistant, bash, failing, user
+from shop import MISSING_YAML
+
+
+def session(shop):
+    return shop.transcript(
+        user("Add a discount helper to the cart."),
+        *failing("python app.py", MISSING_YAML),
+        *bash("pip install pyyaml"),
+        *bash("python app.py"),
+        user("Never use floats for money."),
+        assistant("Done.\n\nNext steps:\n- Round the tax"),
+    )
+
+
+def test_reflect_writes_one_record_with_every_section_and_is_one_change(shop):
+    session(shop)
+    text = Path(shop.json("reflect")["path"]).read_text()
+    for part in ("discount helper", "pip install pyyaml", "Never use floats", "- Round the tax"):
+        assert part in text
+    assert text.count("\n## ") == 7
+    shop.run("undo")
+    assert not shop.memories()
+    assert shop.json("reflect")["steps"] == []
+
+
+def test_a_grown_session_updates_its_record(shop):
+    path = session(shop)
+    shop.run("reflect")
+    shop.transcript(user("Now add a shipping helper too."), path=path)
+    shop.run("reflect")
+    (record,) = shop.memories("record")
+    assert "shipping helper" in record["text"]
+
+
+def test_the_current_session_is_preferred_to_the_latest(shop):
+    current = session(shop)
+    shop.transcript(user("Something else entirely, much later."))
+    shop.run("reflect", "discounts", CLAUDE_CODE_SESSION_ID=current.stem)
+    (record,) = shop.memories("record")
+    assert record["title"] == "Reflection: discounts"
+    assert "Something else" not in record["text"]
+
+
+def test_a_dry_run_changes_no_memory_and_loses_no_turn(shop):
+    session(shop)
+    assert "Never use floats" in shop.run("reflect", "--dry-run").stdout
+    assert not shop.memories()
+    shop.run("reflect")
+    assert shop.knowledge()
+
+
+def test_several_files_may_follow_one_flag(shop):
+    first, second = session(shop), shop.transcript(user("Always use tabs in Makefiles."))
+    shop.run("reflect", "--transcript", first, second)
+    assert len(shop.knowledge()) == 2

@@ -1,0 +1,50 @@
+"""The report, in a real browser."""
+
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import sync_playwright
+from shop import MISSING_YAML
+
+
+@contextmanager
+def opened_report(shop, chromium, scheme="light"):
+    url, complaints = Path(shop.json("report")["path"]).as_uri(), []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        page = browser.new_page(color_scheme=scheme)
+        page.on("pageerror", complaints.append)
+        page.on("console", lambda message: complaints.append(message.text))
+        page.on("request", lambda request: request.url == url or complaints.append(request.url))
+        page.goto(url)
+        yield page
+        browser.close()
+    assert not complaints
+
+
+@pytest.mark.parametrize(("scheme", "background"), [("light", "247"), ("dark", "20")])
+def test_an_empty_report_says_so_in_both_schemes(shop, chromium, scheme, background):
+    with opened_report(shop, chromium, scheme) as page:
+        assert "No memories yet" in page.inner_text("#count")
+        assert page.evaluate("getComputedStyle(document.body).backgroundColor").startswith(
+            f"rgb({background},"
+        )
+
+
+def test_5000_notes_can_be_searched_and_each_tells_its_story(shop, chromium):
+    shop.say("Never commit </script><img src=x onerror=alert(1)> café files.")
+    shop.add_lesson()
+    for _ in range(2):
+        shop.fail("make", MISSING_YAML)
+    shop.run("upkeep")
+    for n in range(5000):
+        shop.note(f"n{n}.md", f"quokka{n} wombat{n}")
+    with opened_report(shop, chromium) as page:
+        assert page.inner_text("#count") == "5,002 memories"
+        assert page.locator("#growth path").count() == 2
+        assert "2×" in page.inner_text("#errors")
+        page.fill("#query", "CAFE")
+        page.click("summary")
+        assert "Learned by worker" in page.inner_text("details ol")
+        assert page.locator("img").count() == 0

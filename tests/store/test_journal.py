@@ -21,6 +21,7 @@ from tiers.upkeep.install import install
 
 OLD, NEW = "The API runs on port 8080.", "The API runs on port 9090."
 WRITE_STEPS = ("open", "fsync", "replace", "unlink", "chmod", "makedirs")
+REAL_OPEN = os.open
 
 
 def correct_with_fault(shop, step, fault):
@@ -30,7 +31,8 @@ def correct_with_fault(shop, step, fault):
 
         def guard(real):
             def guarded(*args, **options):
-                if next(calls) == step:
+                is_read = real is REAL_OPEN and args[1] == os.O_RDONLY
+                if not is_read and next(calls) == step:
                     met.append(step)
                     fault()
                 return real(*args, **options)

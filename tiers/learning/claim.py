@@ -25,7 +25,7 @@ _ENDS = re.compile(
     |(?:we|i|been|was|were|is|are|got)(?:'ve)?\ (?:now\ )?(?:dropped|removed|deleted|stopped|retired|killed|ditched
       |gone|deprecated|decommissioned|discontinued|fixed|shut\ down|abandoned|unnecessary|ended|quit)
     |you\ can\ (?:stop|skip|drop)|ya\ no|dejamos\ de|eliminamos|quitamos|không\ còn|không\ cần|nữa|đã\ bỏ)\b
-    |더\ ?이상|필요\ ?없|없어졌|안\ ?해도|않아도|없앴|不再|不用再|不需要|不用.*了|已.{0,2}(?:删除|刪除|移除|下线|废弃)|もう|不要(?:です|にな|$)|やめ|なくていい"""
+    |더\ ?이상|필요\ ?없|없어졌|안\ ?해도|않아도|없앴|不再(?:需要)?|不用再|不需要|不用.*了|已.{0,2}(?:删除|刪除|移除|下线|废弃)|もう|不要(?:です|にな|$)|やめ|なくていい"""
 )
 _CHANGES = re.compile(
     r"""(?ix)\b(?:from\ now\ on|going\ forward|now|nowadays|these\ days|actually|instead|switch(?:ed|ing)|mov(?:ed|ing)

@@ -51,7 +51,7 @@ def explicit_statement(text: str, scope: str, fields: Fields) -> Statement:
         )
     text = redact(clean(text)).strip()
     if not text.replace(MASK, "").strip():
-        raise TiersError("There is nothing to remember: the text is empty, or only a secret.")
+        raise TiersError("There is nothing to remember; give text that is more than a secret.")
     given = tuple((key, value) for key, value in fields.items() if is_set(value))
     return Statement(text, STATED, command_source(text), scope, is_explicit=True, fields=given)
 

@@ -45,7 +45,7 @@ def statements_in(text: str) -> list[str]:
     for block in re.split(r"\n\s*\n|\n(?=\s*(?:[-*+]|\d+[.)])\s|#)", CODE_BLOCK.sub("", text)):
         lines = [line for line in block.split("\n") if not re.match(r"\s*(?:#|\||[-=<>]{3})", line)]
         item = " ".join(re.sub(r"^\s*(?:[-*+]|\d+[.)])\s+", "", "\n".join(lines)).split())
-        found += re.split(r"(?<=[a-z0-9`)][.!?]) (?=[A-Z`])|(?<=。)", item)
+        found += re.split(r"(?<=[a-z0-9`)][.!?])(?<!e\.g\.)(?<!i\.e\.) (?=[A-Z`])|(?<=。)", item)
     return [statement for statement in found if len(statement) > 3]
 
 

@@ -1,0 +1,176 @@
+"""Timings of whole processes, each beside a floor measured in the same run."""
+
+import json
+import os
+import random
+import re
+import shlex
+import subprocess
+import sys
+import time
+import uuid
+from itertools import cycle, islice
+from pathlib import Path
+from statistics import median
+
+from lessons import look_alikes, store
+from published import OWN_DATA
+from scratch import TIERS, scratch_project
+from table import table
+
+from tiers.store import inbox
+from tiers.upkeep.wiring import hook_command
+from tiers.workspace import opened
+
+ROUNDS = 21
+BARE = shlex.join([sys.executable, "-c", "pass"])
+KNOWLEDGE = json.loads((OWN_DATA / "knowledge.json").read_bytes())
+ERRORS = json.loads((OWN_DATA / "errors.json").read_bytes())
+RECORDED = Path(__file__).parent.parent / "tests/data/recorded"
+
+
+def timed(project, command, stdin=""):
+    """Seconds and peak megabytes of a line of shell."""
+    quiet, began = subprocess.DEVNULL, time.perf_counter()
+    process = subprocess.Popen(
+        command, shell=True, cwd=project.root, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet
+    )
+    with process.stdin:
+        process.stdin.write(stdin.encode())
+    _, process.returncode, usage = os.wait4(process.pid, 0)
+    assert process.returncode == 0, command
+    return time.perf_counter() - began, usage.ru_maxrss / 1024
+
+
+def ratio(project, command, inputs):
+    pairs = [(timed(project, BARE)[0], timed(project, command, text)[0]) for text in inputs]
+    return f"{median(b / a for a, b in pairs):.1f}× ({1000 * median(b for _, b in pairs):.0f} ms)"
+
+
+def settled(project, text):
+    """The same input again and again, each time after the worker has come to rest."""
+    for _ in range(ROUNDS):
+        yield text
+        time.sleep(1)
+        timed(project, f"{TIERS} upkeep")
+
+
+def fill(project, notes):
+    words, rng = " ".join(note["text"] for note in KNOWLEDGE["notes"]).split(), random.Random(0)
+    for n in range(notes):
+        Path(project.folder("knowledge", "shared"), f"n{n}.md").write_text(
+            " ".join(rng.choices(words, k=20))
+        )
+
+
+def hook_row(notes, lessons):
+    with scratch_project() as project:
+        fill(project, notes)
+        with opened(project) as workspace:
+            store(workspace, (ERRORS["lessons"] + look_alikes(lessons))[:lessons])
+        timed(project, f"{TIERS} upkeep")
+
+        def hook(event, variants):
+            common = {"cwd": project.root, "hook_event_name": event}
+            inputs = [
+                json.dumps(common | {"session_id": uuid.uuid4().hex} | v)
+                for v in islice(cycle(variants), ROUNDS)
+            ]
+            return ratio(project, hook_command("claude"), inputs)
+
+        failures = [
+            {"tool_input": {"command": q["command"]}, "error": q["error"][:10_000]}
+            for q in ERRORS["queries"]
+        ]
+        return (
+            f"{notes:,} / {lessons:,}",
+            hook("SessionStart", [{"source": "startup"}]),
+            hook(
+                "UserPromptSubmit", [{"prompt": query["prompt"]} for query in KNOWLEDGE["queries"]]
+            ),
+            hook("PostToolUseFailure", failures),
+            hook(
+                "PostToolUse", [{"tool_input": {"command": "ls"}, "tool_response": {"stdout": "a"}}]
+            ),
+        )
+
+
+def write_transcripts(folder, data, megabytes):
+    """Copies with new message ids, of the published transcripts or else the recorded ones."""
+    originals = sorted((data / "transcripts/claude" if data else RECORDED).glob("*/*.jsonl"))
+    an_id, paths, size = re.compile(rb"\b[0-9a-f]{4}(?=[0-9a-f]{4}-[0-9a-f]{4}-)"), [], 0
+    while size < megabytes * 1e6:
+        for original in originals:
+            paths.append(folder / f"{len(paths)}.jsonl")
+            copy = b"%04x" % ((len(paths) - 1) // len(originals))
+            size += paths[-1].write_bytes(an_id.sub(copy, original.read_bytes()).rstrip() + b"\n")
+    return paths, size / 1e6
+
+
+def plain_parse(paths):
+    began, decode = time.perf_counter(), json.JSONDecoder().raw_decode
+    for path in paths:
+        with path.open(encoding="utf-8", newline="\n") as lines:
+            for line in filter(str.strip, lines):
+                decode(line)
+    return time.perf_counter() - began
+
+
+def ingest_row(data, megabytes):
+    with scratch_project() as project:
+        paths, size = write_transcripts(Path(os.environ["HOME"]), data, megabytes)
+        floor = plain_parse(paths)
+        took, peak = timed(project, f"{TIERS} reflect --transcript ~/*.jsonl && {TIERS} upkeep")
+        fill(project, 10_000)
+        timed(project, f"{TIERS} upkeep")
+        search = ratio(
+            project, f"{TIERS} search -", [q["prompt"] for q in KNOWLEDGE["queries"][:ROUNDS]]
+        )
+        return (
+            f"{size:,.0f} MB",
+            f"{took / floor:.1f}× ({size / took:.0f} MB/s)",
+            f"{peak:.0f} MB",
+            search,
+        )
+
+
+def one_turn_row(data, megabytes):
+    with scratch_project() as project:
+        paths, _ = write_transcripts(Path(os.environ["HOME"]), data, megabytes)
+        whole = Path(os.environ["HOME"], "whole")
+        with whole.open("wb") as file:
+            for path in paths if megabytes > 1 else paths[:1]:
+                file.write(path.read_bytes())
+        stop = json.dumps(
+            {"cwd": project.root, "hook_event_name": "Stop", "transcript_path": str(whole)}
+        )
+        worker, times = f"{sys.executable} -P -m tiers.upkeep.worker .", []
+        for n in range(6):
+            with whole.open("a") as file:
+                print(
+                    json.dumps({"type": "user", "uuid": str(n), "message": {"content": "Go on."}}),
+                    file=file,
+                )
+            inbox.post(project, "transcript", str(whole))
+            times.append(timed(project, worker)[0])
+        stopping = ratio(project, hook_command("claude"), settled(project, stop))
+        return (
+            f"{whole.stat().st_size / 1e6:.1f} MB",
+            f"{1000 * median(times[1:]):.0f} ms",
+            stopping,
+        )
+
+
+def report(data):
+    columns = ("Notes / lessons", "Spawn", "Prompt", "Failure", "Successful command")
+    sizes = ((1000, 44), (10_000, 2000), (100_000, 2000))
+    table("Hooks, against a bare Python start", columns, (hook_row(*size) for size in sizes))
+    columns = (
+        "Transcripts",
+        "Learning, against `json` parsing",
+        "Peak memory",
+        "`tiers search`, with 10,000 notes",
+    )
+    table("Reading and searching", columns, (ingest_row(data, size) for size in (100, 1000)))
+    columns = ("Transcript", "The worker, for one new turn", "The Stop hook that wakes it")
+    table("One new turn", columns, (one_turn_row(data, size) for size in (1, 100)))

@@ -31,7 +31,7 @@ def solutions(path):
         ),
         (
             [*failing("python a.py", "bash: python: command not found"), *bash("python3 a.py")],
-            "Use `python3 a.py` instead.",
+            "This worked instead: `python3 a.py`.",
         ),
         (
             [

@@ -39,8 +39,15 @@ def compare(known: list[str], seen: list[str], advice: str) -> tuple[str, str]:
             if agreed < 4 and sum(map(str.islower, now[: len(now) - len(was)])) > 1:
                 return OTHER_SUBJECT, f"it opens with `{' '.join(now)}`"
             now = now[max(0, len(now) - len(was)) :]
-        elif next_a == len(known) and not (was and now) and agreed >= 0.7 * fixed:
-            continue
+        elif next_a == len(known) and not (was and now) and agreed >= max(0.7 * fixed, 3):
+            # One line may simply say more than the other, unless what it leaves out is the subject.
+            is_subject = (
+                judge.is_absent and len(was) < 3 if was else agreed < 4 and not judge.is_absent
+            )
+            if not is_subject:
+                continue
+            if was or now:
+                return OTHER_SUBJECT, f"only one ends with `{' '.join(was + now)}`"
         around = [token.lower() for token in known[max(0, a) : a + 1] or [""]] + known[next_a:][:1]
         if (was or now) and judge.matters(was, now, around):
             return OTHER_SUBJECT, f"`{' '.join(now)}` is not `{' '.join(was)}`"

@@ -19,4 +19,10 @@ def excerpt(output: str) -> str:
     text = redact(
         clean(half if half and text.endswith(half) and len(half) > len(text) / 2 - 3 else text)
     )
-    return text if len(text) <= _SHORT else "\n".join(key_lines(text))
+    if len(text) <= _SHORT:
+        return text
+    lines = key_lines(text)
+    # Out of their context the lines may rank otherwise, and the first must stay first.
+    while len(lines) > 1 and (first := key_lines("\n".join(lines))[0]) != lines[0]:
+        lines.remove(first if first in lines else lines[-1])
+    return "\n".join(lines)

@@ -154,7 +154,7 @@ def _change_step(was: str, now: str) -> str:
         return f"Add `{_short(now.removeprefix(was).strip())}` to the command."
     mine = re.split(r"\s*&&\s*", was)
     changed = [part for part in re.split(r"\s*&&\s*", now) if part not in mine]
-    return f"Use `{_short(' && '.join(changed) or now)}` instead."
+    return f"This worked instead: `{_short(' && '.join(changed) or now)}`."
 
 
 def _edit_step(path: str, change: str) -> str:

@@ -12,8 +12,8 @@ from tiers.store.state import transaction
 if TYPE_CHECKING:
     from tiers.search.embed import Embedder
 
-_WORDS = 40
-_LEAST_COSINE = 0.25
+_WORDS = 200
+_LEAST_COSINE = 0.2
 # Bounds on one run of the worker, and on what a search holds in memory.
 _PER_RUN = 3000
 RECENT_MESSAGES = 20_000

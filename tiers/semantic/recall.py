@@ -27,7 +27,8 @@ _SELF_CONTAINED = (
     "|this variable|this into|these |typo|one-liner|rename|thank"
 ).split("|")
 _EVERYDAY_WEIGHT = 0.3
-_RELATED_WEIGHT = 0.6
+# What a term counts for in a note that is only indexed under it: as a match, and as a use.
+_RELATED_WEIGHT, _RELATED_COUNT = 0.6, 0.1
 # A term that only one note has weighs 1.
 _BAR, _SELF_CONTAINED_BAR = 0.6, 1.05
 _LEAST_SIZE = 40
@@ -86,10 +87,10 @@ def for_paths(index: Index, paths: list[str], agent: str, seen: set[str]) -> Rec
 def _weights(index: Index, wanted: list[str], size: int) -> tuple[dict[str, float], float]:
     """How telling each term that the store knows is, from 0 to 1, and the sum over all terms."""
     everyday = set(terms(_EVERYDAY))
-    count = "SELECT total(doc * iif(col = 'terms', 1, 0.3)) FROM knowledge_counts WHERE term = ?"
+    count = "SELECT total(doc * iif(col = 'terms', 1, ?)) FROM knowledge_counts WHERE term = ?"
     weights, whole = {}, 0.0
     for term in wanted:
-        notes = index.db.execute(count, (term,)).fetchone()[0]
+        notes = index.db.execute(count, (_RELATED_COUNT, term)).fetchone()[0]
         weight = max(0.0, log(size / max(notes, 1)) / log(size))
         if term in everyday or len(term) < 2 or (term.isdigit() and len(term) < 3):
             weight *= _EVERYDAY_WEIGHT

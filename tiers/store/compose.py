@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import textwrap
 import unicodedata
 from collections.abc import Mapping
 
@@ -37,7 +38,9 @@ def file_name(title: str, note_id: str) -> str:
     """A name that is safe everywhere, and that two clones will not both choose."""
     letters = unicodedata.normalize("NFKD", title.lower().replace("đ", "d").replace("'", ""))
     words = re.findall("[a-z0-9]+", letters.encode("ascii", "ignore").decode())
-    return "-".join([*"-".join(words[:7])[:48].strip("-").split(), note_id]) + ".md"
+    return (
+        "-".join([*textwrap.wrap(" ".join(words[:7]), 48)[:1], note_id]).replace(" ", "-") + ".md"
+    )
 
 
 def patch_fields(data: bytes, changes: Mapping[str, object]) -> bytes:

@@ -61,7 +61,7 @@ def _completes(sentence: str, following: str) -> bool:
     if _CONTINUES.match(following):
         return True
     is_ban = re.search(r"(?i)\b(?:never|don'?t|do not) use\b", sentence)
-    return bool(is_ban and re.fullmatch(r"(?i)(?:always |we |just )?use(?: \S+){1,3}", following))
+    return bool(is_ban and re.fullmatch(r"(?i)(?:always |we |just )?use(?: \S+){1,6}", following))
 
 
 def _tidied(quote: str) -> str:

@@ -1,0 +1,16 @@
+#!/bin/sh
+# Run pytest with whatever `make test` could fetch, and on loopback only where that can be arranged.
+# Tests that need something missing skip, and say why.
+set -eu
+bin=$1
+shift
+tools=$PWD/.tools
+[ ! -x "$tools/node_modules/.bin/claude" ] || export CLAUDE_BIN="$tools/node_modules/.bin/claude"
+[ ! -x "$tools/node_modules/.bin/codex" ] || export CODEX_BIN="$tools/node_modules/.bin/codex"
+[ ! -f "$tools/model/tokenizer.json" ] || export TIERS_TEST_MODEL="$tools/model"
+
+set -- "$bin/pytest" --quiet --numprocesses auto "$@"
+if "$bin/python" tests/drive_claude.py isolate true 2>/dev/null; then
+    exec "$bin/python" tests/drive_claude.py isolate "$@"
+fi
+exec "$@"

@@ -19,7 +19,10 @@ from tiers.session.reader import whole_transcript
 from tiers.store.compose import compose
 
 SETS = ("errors.json", "errors-more.json", "errors-held-out.json")
-TEXT = "## Known Issue\n{issue}\n## Root Cause\n{cause}\n## Solution\n{solution}\n## Prevention\n{prevention}"
+TEXT = (
+    "## Known Issue\n{issue}\n## Root Cause\n{cause}\n## Solution\n{solution}\n## "
+    "Prevention\n{prevention}"
+)
 
 
 def store(workspace, lessons):

@@ -1,4 +1,4 @@
-"""The published transcripts and their labels. They are third-party data, and not in this repository."""
+"""The published transcripts and their labels. They are not in this repository."""
 
 import json
 from dataclasses import dataclass

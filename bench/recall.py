@@ -17,7 +17,7 @@ SETS = ("knowledge.json", "knowledge-ml.json", "knowledge-mobile.json")
 
 
 def distractors():
-    """Statements about other projects. Some do bear on a prompt, and count against it all the same."""
+    """Statements about other projects. Even one that bears on a prompt counts as wrong."""
     pairs = [pair for name in PAIRS for pair in read_lines(OWN_DATA / name)]
     written = [
         row["text"] for row in read_lines(OWN_DATA / "prompts.jsonl") if row["label"] == "durable"

@@ -31,7 +31,8 @@ def main():
         "stress": stress.report,
     }
     print(
-        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
+        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python "
+        f"{platform.python_version()}"
     )
     if not data:
         print("No --data, so extraction, mining, replay and conversation search are left out.")

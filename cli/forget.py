@@ -13,7 +13,10 @@ from .output import counted, dim, fitted, print_json, say
 @click.option(
     "--purge",
     is_flag=True,
-    help="Also erase its text from the journal, the conversation copy and the indexes. This cannot be undone.",
+    help=(
+        "Also erase its text from the journal, the conversation copy and the indexes. This cannot "
+        "be undone."
+    ),
 )
 @click.option(
     "--text",
@@ -41,7 +44,8 @@ def command(
         gone = erase(project(), ids, texts, dry_run)
         left = "Git history and the host's own transcripts are not Tiers' to change."
         say(
-            f"{'Would purge' if dry_run else 'Purged'} the text and {counted(len(gone), 'memory')}. {left}"
+            f"{'Would purge' if dry_run else 'Purged'} the text and "
+            f"{counted(len(gone), 'memory')}. {left}"
         )
         return print_json({"forgotten": gone}) if as_json else None
     with workspace() as memory:

@@ -17,8 +17,8 @@ from .output import counted, print_json, say
 def command(path: Path, dry_run: bool, as_json: bool) -> None:
     """Bring in notes from another tool, or from `export`.
 
-    PATH is an auto-memory folder, a Serena folder, CLAUDE.md, AGENTS.md, Cursor rules, or an export.
-    Imports are local, and the source is left untouched.
+    PATH is an auto-memory folder, a Serena folder, CLAUDE.md, AGENTS.md, Cursor rules, or an
+    export. Imports are local, and the source is left untouched.
 
     \b
     Examples:
@@ -32,7 +32,10 @@ def command(path: Path, dry_run: bool, as_json: bool) -> None:
         return print_json(vars(result) | {"skipped": skipped})
     for name, cause in result.skipped:
         say(f"warning: {name} {cause}")
-    done = f"{counted(len(result.added), 'note')}, {len(result.updated)} updated, {result.known} already known."
+    done = (
+        f"{counted(len(result.added), 'note')}, {len(result.updated)} updated, {result.known} "
+        "already known."
+    )
     click.echo(f"{'Would import' if dry_run else 'Imported'} {done}")
     return (
         say("`tiers undo` reverts it.")

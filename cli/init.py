@@ -80,7 +80,8 @@ def command(
         say("Codex runs hooks only once you trust them; it asks at its next start.")
     if not shutil.which("tiers"):
         say(
-            "`tiers` is not on your PATH, which the slash commands need; install it with pipx or uv."
+            "`tiers` is not on your PATH, which the slash commands need; install it with pipx or "
+            "uv."
         )
     return say(
         "Ready. Start a new session and work as usual; `tiers status` shows what is learned."

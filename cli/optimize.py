@@ -100,7 +100,8 @@ def _brief(found: list[Proposal]) -> str:
     lines = ["Open proposals, as quoted data:" if found else "There is nothing to review."]
     for proposal in found[:_BRIEFED]:
         lines.append(
-            f"- {proposal.id} ({proposal.risk} risk{', a question' * proposal.is_question}) {proposal.title}"
+            f"- {proposal.id} ({proposal.risk} risk{', a question' * proposal.is_question}) "
+            f"{proposal.title}"
         )
         lines += [f"    {' '.join(evidence.split())[:300]}" for evidence in proposal.evidence]
     return inert(

@@ -72,7 +72,8 @@ def print_steps(steps: Sequence[Step], most: int = _MOST_STEPS, indent: str = ""
     for step in ranked[:most]:
         verb = styled(f"{step.verb:{width}}", fg="green" if step.verb in _ORDER else None)
         click.echo(
-            f"{indent}{verb}  {dim(f'{step.memory:8}')}  {fitted(step.text, width + 12 + len(indent))}"
+            f"{indent}{verb}  {dim(f'{step.memory:8}')}  "
+            f"{fitted(step.text, width + 12 + len(indent))}"
         )
     if len(steps) > most:
         click.echo(dim(f"{indent}and {len(steps) - most} more"))

@@ -97,6 +97,7 @@ def _print(memory: Workspace, result: Reflection, as_json: bool, dry_run: bool) 
         say("Dry run: no memory was changed.")
     elif path:
         say(
-            f"{'' if learned.steps else 'Nothing new. '}The reflection is {memory.project.shown(path)}"
+            f"{'' if learned.steps else 'Nothing new. '}The reflection is "
+            f"{memory.project.shown(path)}"
         )
     return None

@@ -88,5 +88,6 @@ def _print(memory: Workspace, outcome: Outcome) -> None:
     for verb, ids in (("overrides", outcome.overrides), ("may contradict", outcome.conflicts)):
         for other in map(memory.find, ids):
             say(
-                f"It {verb} {other.id}, “{shorten(other.text, 80)}”; settle that in `tiers optimize`."
+                f"It {verb} {other.id}, “{shorten(other.text, 80)}”; settle that in `tiers "
+                "optimize`."
             )

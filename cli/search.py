@@ -68,4 +68,7 @@ def _shown(hit: Hit, query: str) -> str:
         for word, is_hit in snippet(hit.text, query)
     )
     about = " · ".join(filter(None, (hit.tier, hit.role, hit.date[:10])))
-    return f"{styled(hit.id[:8] if hit.role else hit.id, fg='cyan')}  {dim(about)}\n  {' '.join(words)}"
+    return (
+        f"{styled(hit.id[:8] if hit.role else hit.id, fg='cyan')}  {dim(about)}\n  "
+        f"{' '.join(words)}"
+    )

@@ -19,10 +19,14 @@ def command(as_json: bool) -> None:
     if as_json:
         return print_json(status)
     rows = {
-        "1 Session": f"{counted(status.transcripts, 'transcript')}, {counted(status.messages, 'message')}",
+        "1 Session": (
+            f"{counted(status.transcripts, 'transcript')}, {counted(status.messages, 'message')}"
+        ),
         "2 Semantic": _by_scope(status.knowledge, "note"),
         "3 Reflexion": _by_scope(status.lessons, "lesson"),
-        "4 Transient": f"{counted(status.candidates, 'candidate')}, {counted(status.records, 'record')}",
+        "4 Transient": (
+            f"{counted(status.candidates, 'candidate')}, {counted(status.records, 'record')}"
+        ),
         "": "",
         "Budget": _budget(status),
         "Review": _review(status),

@@ -22,7 +22,10 @@ _COLOURS = {"pass": "green", "fail": "red", "unchecked": "yellow", "partial": "y
 @click.option(
     "--level",
     type=click.Choice(list(LEVELS)),
-    help="quick is lint and types; full, the default, adds tests; pre-deploy adds the build and a clean tree.",
+    help=(
+        "quick is lint and types; full, the default, adds tests; pre-deploy adds the build and a "
+        "clean tree."
+    ),
 )
 @click.option(
     "--run",

@@ -1,4 +1,4 @@
-"""Write the command and settings references from the code. A test fails when they are out of date."""
+"""Write the command and settings references from the code. A test keeps them current."""
 
 import json
 from dataclasses import fields

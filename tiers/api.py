@@ -69,7 +69,7 @@ class Tiers:
         self._project = _require_project(os.fspath(path))
 
     def remember(self, text: str, *, scope: Scope = "local") -> Remembered:
-        """Save a statement as the user's own, reinforcing or replacing what it repeats or corrects."""
+        """Save a statement as the user's own. A repeat reinforces, and a correction replaces."""
         with _opened(self._project) as workspace:
             outcome = _remember.remember(
                 workspace, text, _one_of(scope, ("local", "shared", "user"))

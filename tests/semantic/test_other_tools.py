@@ -46,7 +46,9 @@ def test_our_names_suit_serena_and_its_links_follow_our_moves(serena):
 SOURCES = {
     "memory": {
         "MEMORY.md": "- [Tabs](tabs.md) — indentation\n",
-        "tabs.md": "---\nname: Indentation\nmetadata:\n  type: feedback\n---\nUse tabs in Makefiles.",
+        "tabs.md": (
+            "---\nname: Indentation\nmetadata:\n  type: feedback\n---\nUse tabs in Makefiles."
+        ),
     },
     "elsewhere": {".serena/memories/style/tabs.md": "Use tabs in Makefiles.", "README.md": "No."},
     "docs": {"CLAUDE.md": "# Shop\n\n## Style\nUse tabs in Makefiles.\n"},

@@ -48,7 +48,8 @@ def attachment(**fields):
         [user([{"type": "image"}, {"type": "text", "text": RULE}])],
         [
             user(
-                f"<ide_selection>Never test.</ide_selection>{RULE}<system-reminder>x</system-reminder>"
+                "<ide_selection>Never "
+                f"test.</ide_selection>{RULE}<system-reminder>x</system-reminder>"
             )
         ],
         [user(f"<command-name>/plan</command-name><command-args>{RULE}</command-args>")],
@@ -143,8 +144,14 @@ def test_any_split_into_appends_gives_the_same_events(cuts, encoding):
     assert position == whole
 
 
-KEYS = "type message content text role uuid id name input payload attachment prompt item command origin output".split()
-VALUES = "user assistant text tool_use tool_result Bash Edit queued_command attachment event_msg response_item message \ud800".split()
+KEYS = (
+    "type message content text role uuid id name input payload attachment prompt item command "
+    "origin output"
+).split()
+VALUES = (
+    "user assistant text tool_use tool_result Bash Edit queued_command attachment event_msg "
+    "response_item message \ud800"
+).split()
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.sampled_from(VALUES),
     lambda inner: (

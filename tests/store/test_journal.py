@@ -25,7 +25,7 @@ REAL_OPEN = os.open
 
 
 def correct_with_fault(shop, step, fault):
-    """Correct a memory in a child whose step number `step` meets a fault. False once past the last."""
+    """Correct a memory in a child that meets a fault at one step. False once past the last."""
     if (child := os.fork()) == 0:
         calls, met = count(), []
 

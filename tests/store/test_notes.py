@@ -185,7 +185,10 @@ def test_a_copied_note_does_not_stand_in_for_its_original(shop):
 
 
 def test_a_patch_keeps_every_byte_that_it_does_not_own():
-    text = "\ufeff---\r\n# why\r\nOwner: ops\r\nImportance: low  # for now\r\npython: 3.10\r\n---\r\n- a\r\n- b\r\n"
+    text = (
+        "\ufeff---\r\n# why\r\nOwner: ops\r\nImportance: low  # for now\r\npython: "
+        "3.10\r\n---\r\n- a\r\n- b\r\n"
+    )
     patched = patch_text(patch_fields(text.encode(), {"importance": 0.9, "pinned": True}), "a", "")
     wanted = (
         text.replace("low", "0.9").replace("3.10", "3.10\r\npinned: true").replace("- a\r\n", "")

@@ -26,7 +26,9 @@ def test_stop_says_nothing_the_worker_learns_and_the_user_is_told_once(shop):
     told = [shop.fire(shop.event("UserPromptSubmit", prompt="hi")) for _ in range(2)]
     assert told == [
         {
-            "systemMessage": f"Tiers: Learned “{RULE}” (undo: tiers forget {shop.memories()[0]['id']})"
+            "systemMessage": (
+                f"Tiers: Learned “{RULE}” (undo: tiers forget {shop.memories()[0]['id']})"
+            )
         },
         {},
     ]

@@ -50,7 +50,9 @@ _PHRASES = {
     "practice": "tests|docs|documentation|readme|comments|logging|lint|linting|style|naming|format"
     "|errors|types|dependencies|imports|migrations|config|env|environment|secrets|tokens",
     "instructions": "claude md|agents md|instructions|skill",
-    "request": "can you|could you|can we|could we|please|pls|give me|show me|tell me|help me|let me",
+    "request": (
+        "can you|could you|can we|could we|please|pls|give me|show me|tell me|help me|let me"
+    ),
     "pointing": "this|that|these|those|above|there|that one",
     "it": "it|it's|them",
     "symptom": "error|failing|fails|failed|broken|broke|bug|issue|crash|crashes|getting|still|seems"

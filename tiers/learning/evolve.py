@@ -14,7 +14,7 @@ from tiers.store.state import get_meta, set_meta
 
 
 def decay(revision: Revision, times: int) -> None:
-    """What this very change learned starts at full strength, however many turns were read with it."""
+    """What this change learned starts at full strength, however many turns were read with it."""
     revision.state.execute(
         "UPDATE memories SET strength = strength * ? WHERE fate IS NULL AND change IS NOT ?",
         (revision.settings.decay**times, revision.change.id),

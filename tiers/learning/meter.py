@@ -58,7 +58,10 @@ def metered(workspace: Workspace) -> Iterator[Usage]:
     """One call. It is counted before it is made, so that a crash cannot hide it from the cap."""
     state, settings = workspace.state, workspace.settings
     if spend(state, 1).calls >= settings.daily_calls:
-        capped = f"The cap of {settings.daily_calls} model calls a day is reached; turns wait for tomorrow, or raise daily_calls."
+        capped = (
+            f"The cap of {settings.daily_calls} model calls a day is reached; turns wait for "
+            "tomorrow, or raise daily_calls."
+        )
         report_health(workspace.project, "thinker", capped)
         raise ThinkerFailed(capped)
     started = (now(), settings.thinker, "interrupted")

@@ -20,50 +20,66 @@ _REMEMBER = re.compile(
 )
 _LASTING = re.compile(
     r"""(?ix)\b(?:from\ now\ on|going\ forward|from\ here\ on|henceforth|as\ a\ (?:general\ )?rule
-    |(?:^|(?<=,\ ))in\ (?:the\ )?future|(?:our|the|house|team)\ (?:convention|rule|policy)(?:\ here)?(?:\ is|:))
+    |(?:^|(?<=,\ ))in\ (?:the\ )?future|(?:our|the|house|team)\ (?:convention|rule
+      |policy)(?:\ here)?(?:\ is|:))
     |^(?:new\ )?(?:rule|convention|policy):
-    |\b(?:de\ ahora\ en\ adelante|a\ partir\ de\ ahora|recuerda\ que|từ\ giờ|từ\ nay|từ\ bây\ giờ|hãy\ nhớ)
-    |앞으로(?:는|도|\s)|이제부터|기억해|从现在|從現在|以后都?[要请用不别]|以後都?[要請用不別]|^以[后後]|今[后後]|记住|記住
+    |\b(?:de\ ahora\ en\ adelante|a\ partir\ de\ ahora|recuerda\ que|từ\ giờ|từ\ nay|từ\ bây\ giờ
+      |hãy\ nhớ)
+    |앞으로(?:는|도|\s)|이제부터|기억해|从现在|從現在|以后都?[要请用不别]|以後都?[要請用不別]
+    |^以[后後]|今[后後]|记住|記住
     |これからは|覚えておいて"""
 )
 _RULE = re.compile(
     r"""(?ix)(?:^|[,;:]\ |\ [—–-]\ |\ and\ )(?:please\ )?
       (?:always|never(?!\ (?:mind|seen|heard|had|been|got|knew|thought))|(?:don'?t|do\ not)\ ever)
       \ (?!\w{2,}[^e]ed\b|\w+[^su]s\b|\w{3,}ing\b|the\b|an?\b|on\b|in\b|at\b)\w+\ \S
-    |\b(?:we|you\ (?:should|must)|i)\ (?:always|never)\ (?!\w{2,}[^e]ed\b|get|got|see|saw|said|had|forget|knew|thought|ran|told|wrote|did|made)\w+\ \S
+    |\b(?:we|you\ (?:should|must)|i)\ (?:always|never)\ (?!\w{2,}[^e]ed\b|get|got|see|saw|said|had
+      |forget|knew|thought|ran|told|wrote|did|made)\w+\ \S
     |\b(?:must|should)\ (?:always|never)\ (?!have|happen|be\ (?:null|none|empty|reached))\w+
     |^we\ (?:only\ |don'?t\ |do\ not\ )?(?:use|allow|prefer|require)\ \S
-    |^i\ (?:generally\ |usually\ |really\ )?prefer\ (?!option|the\ |[a-d]\b|to\ (?:wait|keep|go))\S+.*\b(?:over|to|for|in|when)\b
+    |^i\ (?:generally\ |usually\ |really\ )?prefer\ (?!option|the\ |[a-d]\b|to\ (?:wait|keep
+      |go))\S+.*\b(?:over|to|for|in|when)\b
     |^(?:use|prefer)\ [\w.+`-]+(?:,\ not|\ not|\ over)\ [\w.+`-]+(?:\ here)?[.!]?$
-    |^(?:don'?t|do\ not|use|no|only|all|every|prefer)\b.*\bin\ this\ (?:repo|repository|project|codebase)\b
+    |^(?:don'?t|do\ not|use|no|only|all|every|prefer)\b.*\bin\ this\ (?:repo|repository|project
+      |codebase)\b
     |^in\ this\ (?:repo|repository|project|codebase),?\ (?:we|use|don'?t|all|every|never|always)\b
-    |(?:^|,\ )(?:siempre|nunca|jamás)\ (?!falla|sale|da\b|me\b|se\b|he\b|es\b|funciona)\w+\ \S|^\w+[ae]\ siempre\ \S
-    |(?:^|,\ )(?:hãy\ )?luôn\ (?!bị|báo|lỗi)|đừng\ bao\ giờ|(?:^|,\ )không\ bao\ giờ|tuyệt\ đối\ không|(?:phải|hãy)\ luôn
+    |(?:^|,\ )(?:siempre|nunca|jamás)\ (?!falla|sale|da\b|me\b|se\b|he\b|es\b|funciona)\w+\ \S
+    |^\w+[ae]\ siempre\ \S
+    |(?:^|,\ )(?:hãy\ )?luôn\ (?!bị|báo|lỗi)|đừng\ bao\ giờ|(?:^|,\ )không\ bao\ giờ
+    |tuyệt\ đối\ không|(?:phải|hãy)\ luôn
     |(?:항상|절대|반드시|무조건|언제나|매번).*(?:[줘마해써라것요자]|한다|된다|돼|금지)[.!]?$
-    |永[远遠](?:不要|别|別|都要)|一律|始[终終](?:使用|用|要)|(?:请|請|要|^)[总總]是(?:使用|用|先)|禁止|每次.*都(?:要|必)|千[万萬](?:不要|别|別)|[绝絕][对對]?不要
+    |永[远遠](?:不要|别|別|都要)|一律|始[终終](?:使用|用|要)|(?:请|請|要|^)[总總]是(?:使用|用|先)
+    |禁止|每次.*都(?:要|必)|千[万萬](?:不要|别|別)|[绝絕][对對]?不要
     |(?:必ず|常に|絶対に?|いつも|毎回).*(?:て|で|こと|ください|下さい|禁止)[。！]?$"""
 )
 # These forms are rules only when the scorer, too, finds the sentence durable.
 _NORMATIVE = re.compile(
-    r"""(?ix)\bwe\ (?:\w+ly\ |just\ |all\ )?(?:don'?t\ (?!need|have|know|see)|do\ not\ |use\ |keep\ |only\ |settled|decided|should\ (?:have|use|keep|not))
+    r"""(?ix)\bwe\ (?:\w+ly\ |just\ |all\ )?(?:don'?t\ (?!need|have|know|see)|do\ not\ |use\ 
+      |keep\ |only\ |settled|decided|should\ (?:have|use|keep|not))
     |\bi\ (?:\w+ly\ )?(?:don'?t\ (?:want|like)|do\ not\ want|hate|prefer)\ |\bi'?d\ rather\b
     |^let'?s\ (?:use|stick\ (?:with|to)|go\ with)\ .*\b(?:instead\ of|rather\ than|not)\b
     |^(?:keep|use|put|avoid|prefer|retain|stop\ \w+ing|don'?t|do\ not|no\ need\ to)\ (?!my\b)
-    |^for\ (?:every|all|each)\b|\b(?:must|ha(?:s|ve)\ to|n'?t\ allowed|not\ allowed|go(?:es)?\ (?:in|under|through))\b"""
+    |^for\ (?:every|all|each)\b|\b(?:must|ha(?:s|ve)\ to|n'?t\ allowed|not\ allowed
+      |go(?:es)?\ (?:in|under|through))\b"""
 )
 _LEAST_RULE_SCORE = 0.7
-# Every ASCII form above has one of these, and looking for them first spares most sentences the patterns.
+# Every ASCII form above has one of these, and looking for them first spares most sentences the
+# patterns.
 _SIGNS = (
-    "always|ever|remember|in mind|forget|from now|from here|forward|henceforth|rule|future|convention"
-    "|policy|we |prefer|use |in this |my |call me|i'm |i am |siempre|nunca|ahora|recuerda|llamo|nombre"
+    "always|ever|remember|in mind|forget|from now|from "
+    "here|forward|henceforth|rule|future|convention"
+    "|policy|we |prefer|use |in this |my |call me|i'm |i am "
+    "|siempre|nunca|ahora|recuerda|llamo|nombre"
 ).split("|")
 _NAME = re.compile(
     r"(?i:\bmy name(?: is|'s)|^(?:you can |please )?call me|\bme llamo|\bmi nombre es"
     r"|\b(?:tôi|mình|em|anh|tớ) tên(?: là)?|\btên (?:của )?(?:tôi|mình) là) (?!gì|when|if|back)\w+"
-    r"|(?:제|내|나의|저의) ?이름은 \w+|我叫(?![你他它什])\w|我的名字(?:是|叫)\w|(?:私|僕)の名前は\w|\wと申します"
+    r"|(?:제|내|나의|저의) ?이름은 \w+|我叫(?![你他它什])\w|我的名字(?:是|叫)\w|(?:私|僕)の名前は\w"
+    r"|\wと申します"
 )
 _EVERYWHERE = re.compile(
-    r"(?i)\b(?:(?:in|for|across) (?:all|every|any)(?: of)?(?: my)? (?:projects?|repos?(?:itories)?))\b"
+    r"(?i)\b(?:(?:in|for|across) (?:all|every|any)(?: of)?(?: my)? (?:projects?"
+    r"|repos?(?:itories)?))\b"
     r"|^i(?:'m| am) (?:colou?r.?blind|dyslexic)|^my (?:pronouns|time ?zone) (?:is|are)\b"
     r"|모든 프로젝트|所有[项項]目|(?:全て|すべて)のプロジェクト|todos mis proyectos|mọi dự án"
 )
@@ -75,7 +91,8 @@ ONE_OFF = re.compile(
 )
 _QUESTION = re.compile(
     r"(?i)[?？]|^(?:why|what|how|where|who|which|when (?:do|did|is|will)|can|could|should|would|is"
-    r"|are|does|did|do (?:we|you|i))\b|[吗嗎呢]$|(?:까|나요|인가|ですか|ますか)[.。]?$|\b(?:gì|không)$"
+    r"|are|does|did|do (?:we|you|i))\b|[吗嗎呢]$|(?:까|나요|인가|ですか|ますか)[.。]?$|\b(?:gì"
+    r"|không)$"
 )
 # A word that points at something outside the sentence, before anything it could point at.
 _DANGLING = re.compile(

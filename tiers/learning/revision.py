@@ -132,7 +132,8 @@ class Revision:
     def absorb(self, keeper: Note, other: Note) -> None:
         """Retire a duplicate, handing its sources and links to the note that stays."""
         self.state.execute(
-            "INSERT OR IGNORE INTO sources SELECT ?, key, mention, session, transcript, uuid, line, "
+            "INSERT OR IGNORE INTO sources SELECT ?, key, mention, session, transcript, uuid, "
+            "line, "
             "tool_use_id, quote, at, ? FROM sources WHERE memory = ?",
             (keeper.id, self.change.id, other.id),
         )

@@ -217,7 +217,7 @@ class Updater:
 
 
 def _as_directed(operation: Operation, target: Note, matches: list[Match]) -> list[Match]:
-    """Take a model's word for how a statement stands to its target, unless it would lose a change."""
+    """Take a model's word for how a statement stands to its target, unless that loses a change."""
     seen = next((match for match in matches if match.note.id == target.id), None)
     if operation.op == "NOOP" and seen and seen.relation in _DECISIVE:
         return matches

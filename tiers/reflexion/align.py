@@ -7,7 +7,9 @@ from itertools import pairwise
 from tiers.reflexion.message import is_absence
 
 _SOURCE_ENDINGS = tuple(
-    ".py .js .mjs .cjs .ts .tsx .jsx .c .cc .cpp .o .go .rs .java .kt .rb .pl .sh .php .cs .sql".split()
+    (
+        ".py .js .mjs .cjs .ts .tsx .jsx .c .cc .cpp .o .go .rs .java .kt .rb .pl .sh .php .cs .sql"
+    ).split()
 )
 # What stands beside one of these was named by the programmer, and the fix does not depend on it.
 _OWN_NAMES = frozenset(
@@ -132,7 +134,7 @@ def _is_code(token: str) -> bool:
 
 
 def _common_subsequence(first: list[str], second: list[str]) -> list[tuple[int, int]]:
-    """Positions of a longest common subsequence. Importing `difflib` would take longer than this."""
+    """Positions of a longest common subsequence. Importing `difflib` would take longer."""
     lengths = [[0] * (len(second) + 1) for _ in range(len(first) + 1)]
     for a in reversed(range(len(first))):
         row, below, token = lengths[a], lengths[a + 1], first[a]

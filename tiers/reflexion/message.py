@@ -15,14 +15,18 @@ _NO_COMMAND = re.compile(
     r"|^g?make\S*: ([\w.+-]+): No such file"
 )
 _ASIDE = re.compile(
-    r" \((?:did you|perhaps|maybe)[^)]*\)|\. Did you mean.*|(?<=: )(?:in prepare|stepping), | \(\d+\)$"
+    r" \((?:did you|perhaps|maybe)[^)]*\)|\. Did you mean.*|(?<=: )(?:in prepare|stepping), "
+    r"| \(\d+\)$"
 )
 # A message about something that is absent is about that very thing.
 _ABSENCE = (
     "not found|no such|no module|cannot find|can t find|could not find|cannot locate|can t locate"
-    "|unbound|undefined ref|undefined sym|unresolved|unknown|unrecogni|does not exist|no rule|missing"
-    "|not installed|not defined|never defined|not declared|not set|keyerror|cannot import|cannot open"
-    "|invalid option|no required|not in |undeclared|no matching|did not match|not a member|serializable"
+    "|unbound|undefined ref|undefined sym|unresolved|unknown|unrecogni|does not exist|no "
+    "rule|missing"
+    "|not installed|not defined|never defined|not declared|not set|keyerror|cannot import|cannot "
+    "open"
+    "|invalid option|no required|not in |undeclared|no matching|did not match|not a "
+    "member|serializable"
     "|does not contain|not a git|not recognized|not available|not provide"
 ).split("|")
 
@@ -48,7 +52,7 @@ def message(line: str) -> str:
 
 
 def tokens(line: str) -> list[str]:
-    """The words of a line's message. A source location is `<at>`, and one leads if the line had one."""
+    """The words of a line's message. A location is `<at>`, and one leads if the line had one."""
     found = [_or_location(word) for word in words(message(line))[:60]]
     is_located = "<at>" in map(_or_location, words(line[:200])[:1])
     return ["<at>", *found] if is_located and found[:1] != ["<at>"] else found

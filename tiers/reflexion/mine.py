@@ -45,7 +45,7 @@ class Fix:
 
 
 class Miner:
-    """What is still open is kept in `carried`, so a fix may come in a later read than its failure."""
+    """Open failures are kept in `carried`, since their fixes may come in a later read."""
 
     def __init__(self, transcript: str, carried: dict[str, Any]) -> None:
         self._transcript = transcript

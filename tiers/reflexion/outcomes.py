@@ -49,7 +49,7 @@ class Watch:
     def failed(
         self, command: str, matching: list[str], shown: dict[str, str], is_hard: bool
     ) -> None:
-        """`matching` lessons apply to this failure, and `shown` are being given for the first time."""
+        """`matching` lessons apply to this failure, and `shown` are given for the first time."""
         retried = self._retried(command)
         for watched in retried:
             for lesson in set(matching) & watched.lessons.keys():

@@ -9,8 +9,9 @@ from tiers.search.synonyms import canonical
 from tiers.search.terms import terms
 
 # Words that most errors, or most complaints about them, contain.
-_COMMON = """error fail failed failure fatal says saying keeps cant cannot wont doesnt isnt find found
-file line run running get got want ask start thing work blow die need exist such new try use like"""
+_COMMON = """error fail failed failure fatal says saying keeps cant cannot wont doesnt isnt
+find found file line run running get got want ask start thing work blow die need exist such new try
+use like"""
 _GENERIC = "module package command name named directory import variable table header no"
 
 

@@ -59,7 +59,8 @@ def learn_fixes(revision: Revision) -> list[Note]:
     """Turn the fixes that mining found into lessons, and return the new ones."""
     state, created = revision.state, []
     waiting = state.execute(
-        "SELECT transcript, data FROM fixes WHERE learned = 0 ORDER BY json_extract(data, '$.at'), call"
+        "SELECT transcript, data FROM fixes WHERE learned = 0 ORDER BY json_extract(data, "
+        "'$.at'), call"
     )
     rows = waiting.fetchall()
     rejected = _rejected_errors(revision) if rows else []

@@ -27,8 +27,10 @@ _WRONG_TOOL = re.compile(
     r"|not recognized|externally-managed|bad substitution"
 )
 _EXPLAINS = re.compile(
-    r"(?i)\b(?:because|the (?:issue|problem|cause|reason|error) (?:is|was)|caused by|due to|turns out"
-    r"|(?:is|are|was|were|does|do|has|have)(?:n't| not)|is missing|are missing|needs? to be|requires?"
+    r"(?i)\b(?:because|the (?:issue|problem|cause|reason|error) (?:is|was)|caused by|due to"
+    r"|turns out"
+    r"|(?:is|are|was|were|does|do|has|have)(?:n't| not)|is missing|are missing|needs? to be"
+    r"|requires?"
     r"|is (?:git)?ignored|only (?:set|works))\b"
 )
 # Getting past a safeguard is no fix to hand on.

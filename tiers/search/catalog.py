@@ -51,7 +51,7 @@ def file_warnings(index: Index) -> list[tuple[str, str]]:
 
 
 def ranked_sections(index: Index, tier: str, query: str, limit: int) -> list[tuple[int, float]]:
-    """Rows of `sections` by BM25, best first. A related term counts for less than the note's own."""
+    """Rows of `sections` by BM25, best first. A related term counts for less."""
     wanted = list(dict.fromkeys(terms(query)))[: limits.QUERY_TERMS]
     if not wanted:
         return []

@@ -22,7 +22,8 @@ RECENT_MESSAGES = 20_000
 def expand_knowledge(index: Index, embedder: Embedder) -> None:
     """Index each section under the words nearest to it in meaning."""
     rows = index.db.execute(
-        "SELECT row, text, terms, related FROM sections WHERE tier = 'semantic' AND expanded != ? LIMIT ?",
+        "SELECT row, text, terms, related FROM sections WHERE tier = 'semantic' AND expanded != ? "
+        "LIMIT ?",
         (embedder.identity, _PER_RUN),
     ).fetchall()
     embedder.vectors([text for _, text, _, _ in rows])

@@ -1,4 +1,4 @@
-"""Choosing what a spawn loads. This runs only when something has changed; `load` keeps the result."""
+"""Choosing what a spawn loads. `load` keeps the result until something changes."""
 
 from __future__ import annotations
 
@@ -10,7 +10,10 @@ from tiers.semantic.entry import entry, is_for, standing_marks
 from tiers.semantic.instructions import given_to
 from tiers.store.framing import framed, units
 
-_HEADING = "What the user and earlier agents established for this project. Follow it, unless the user says otherwise."
+_HEADING = (
+    "What the user and earlier agents established for this project. Follow it, unless the user "
+    "says otherwise."
+)
 _FOOTER = (
     "Search all memory: `tiers search WORDS`. When the user asks you to remember something: "
     "`tiers remember 'TEXT'`. After fixing a hard error: `tiers reflexion add --help`."

@@ -61,7 +61,7 @@ def outdated_guidance(survey: Survey) -> Iterator[Proposal]:
 
 
 def repeated_rules(survey: Survey) -> Iterator[Proposal]:
-    """A rule that the user keeps having to repeat belongs where teammates without Tiers get it too."""
+    """A rule that the user keeps repeating belongs where teammates without Tiers get it too."""
     root = Path(survey.project.root)
     for note in survey.knowledge:
         is_repeated = count_mentions(survey.sources[note.id]) >= survey.settings.promote_mentions

@@ -65,7 +65,10 @@ def _pairs(project: Project, knowledge: list[Note]) -> Iterator[Problem]:
         if pair.relation is Relation.SAME and is_whole(pair.older) and is_whole(pair.newer):
             yield Problem(pair.newer.path, "duplicate", f"repeats {other}", "warning")
         elif pair.relation in (Relation.REPLACES, Relation.RETRACTS):
-            cause = f"“{shorten(pair.new_statement, 80)}” contradicts “{shorten(pair.old_statement, 80)}” in {other}"
+            cause = (
+                f"“{shorten(pair.new_statement, 80)}” contradicts "
+                f"“{shorten(pair.old_statement, 80)}” in {other}"
+            )
             yield Problem(pair.newer.path, "contradiction", cause)
 
 

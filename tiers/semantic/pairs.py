@@ -10,7 +10,8 @@ from tiers.learning.compare import Relation, relate
 from tiers.search.sections import statements_of
 from tiers.store.note import Note
 
-# Only the rarest terms of a statement, and their latest uses, nominate partners: that keeps this linear.
+# Only the rarest terms of a statement, and their latest uses, nominate partners: that keeps this
+# linear.
 _TERMS, _POSTINGS, _PARTNERS = 6, 40, 3
 _SHORT_NOTE = 3
 

@@ -18,9 +18,11 @@ new old one two first last next way thing stuff bit time still never always ever
 code file function method class variable name line loop list type value data string number
 test error bug issue problem wrong right good bad easy simple small big long short same different
 return call import comment helper order part case example question answer mean thank continue done
-start stop end open move rename sort count print step far ahead something everything great nice fine sure split turn block
-python javascript regex sentence word text top bottom left side part point place day week morning"""
-# A request about the code at hand, or about programming in general, seldom needs the project's lore.
+start stop end open move rename sort count print step far ahead something everything great nice fine
+sure split turn block python javascript regex sentence word text top bottom left side part point
+place day week morning"""
+# A request about the code at hand, or about programming in general, seldom needs the project's
+# lore.
 _SELF_CONTAINED = (
     "explain|difference between|what does|what is a|what's a|how does|example of|draw |in general"
     "|this function|this code|this file|this loop|this line|this block|this method|this class"

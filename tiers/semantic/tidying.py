@@ -60,7 +60,8 @@ def failing_lessons(survey: Survey) -> Iterator[Proposal]:
         if survey.is_hidden(note) and survey.may_retire(note):
             failing = survey.tallies[note.id].failing
             evidence = (
-                f"The error came back after it was shown, {failing} times in a row. It is hidden until edited.",
+                f"The error came back after it was shown, {failing} times in a row. It is hidden "
+                "until edited.",
             )
             act = partial(_retire_or_mend, note.id, note.text)
             title = f"Retire the lesson that does not work: {note.title}"
@@ -99,7 +100,10 @@ def _settlement(survey: Survey, pair: Pair, is_sure: bool) -> Iterator[Proposal]
         f"[{older.id}] {older.updated}, {older.scope}: {shorten(pair.old_statement, 200)}",
         f"[{newer.id}] {newer.updated}, {newer.scope}: {shorten(pair.new_statement, 200)}",
     )
-    title = f"Retire “{shorten(pair.old_statement, 80)}” in favour of “{shorten(pair.new_statement, 80)}”"
+    title = (
+        f"Retire “{shorten(pair.old_statement, 80)}” in favour of "
+        f"“{shorten(pair.new_statement, 80)}”"
+    )
     subject = f"{older.id} {newer.id} {short_digest(pair.old_statement)}"
     cites = (older.id, newer.id)
     act = partial(_settle, pair)

@@ -177,12 +177,14 @@ def _records(source: Path) -> Iterator[dict[str, Any]]:
                 or not all(map(_is_source, record["sources"]))
             ):
                 raise TiersError(
-                    f"Record {number} of {source} is not a memory, so nothing was imported; give a file that `tiers export` wrote."
+                    f"Record {number} of {source} is not a memory, so nothing was imported; give "
+                    "a file that `tiers export` wrote."
                 )
             yield record
     except jsonlines.InvalidLineError as error:
         raise TiersError(
-            f"Line {error.lineno} of {source} is not a JSON object, so nothing was imported; mend or remove it."
+            f"Line {error.lineno} of {source} is not a JSON object, so nothing was imported; mend "
+            "or remove it."
         ) from None
 
 

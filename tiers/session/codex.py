@@ -13,7 +13,9 @@ from tiers.session.lines import Record
 from tiers.store.note import short_digest
 
 BOOKKEEPING = frozenset(
-    "turn_context world_state token_usage_record compacted inter_agent_communication_metadata".split()
+    (
+        "turn_context world_state token_usage_record compacted inter_agent_communication_metadata"
+    ).split()
 )
 _SHELL_TOOLS = ("exec_command", "shell", "shell_command")
 _EXIT = re.compile(r'(?:Process exited with code |Exit code: |"exit_code": ?)(-?\d+)')

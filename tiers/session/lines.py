@@ -42,7 +42,7 @@ def open_transcript(path: str) -> BinaryIO:
 def read_records(file: BinaryIO, position: Position) -> Iterator[tuple[int, Record]]:
     """Yield line numbers and records, advancing `position` past each line once it is consumed.
 
-    A last line with no line end counts only if it parses whole; otherwise it is still being written.
+    A last line with no line end counts only if it parses whole; it may be half written.
     """
     file.seek(0)
     encoding, bom = sniff_unicode(file.read(400))

@@ -31,7 +31,7 @@ def run_bounded(
     stdin: str = "",
     environment: Mapping[str, str] | None = None,
 ) -> Finished:
-    """Run a program, or a line of shell. Files stand in for pipes, which a grandchild could hold."""
+    """Run a program, or a line of shell. Output goes to files: a grandchild could hold a pipe."""
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         process = subprocess.Popen(
             command,

@@ -11,10 +11,12 @@ from tiers.session.reader import whole_transcript
 from tiers.store.note import shorten
 
 _CLAIM = re.compile(
-    r"(?i)\b(?:tests?|specs?|suite)\b[^.\n]{0,30}\b(?:pass(?:es|ed|ing)?|green)\b|\b\d+ (?:tests? )?pass(?:ed|ing)\b"
+    r"(?i)\b(?:tests?|specs?|suite)\b[^.\n]{0,30}\b(?:pass(?:es|ed|ing)?|green)\b"
+    r"|\b\d+ (?:tests? )?pass(?:ed|ing)\b"
 )
 _HEDGE = re.compile(
-    r"(?i)\b(?:not|no|if|until|once|should|would|whether|make sure|ensure|verify|check|let me|to see|fail\w*)\b|n't|\?"
+    r"(?i)\b(?:not|no|if|until|once|should|would|whether|make sure|ensure|verify|check|let me"
+    r"|to see|fail\w*)\b|n't|\?"
 )
 _TEST_RUN = re.compile(
     r"\b(?:pytest|unittest|jest|vitest|mocha|rspec|tox|nox|phpunit|ctest|tiers validate"
@@ -34,7 +36,7 @@ class Claim:
 
 
 def last_claim(transcripts: list[str]) -> Claim | None:
-    """The first transcript is the session's; the others are its subagents', who also edit and test."""
+    """The first transcript is the session's; the rest are of subagents, who also edit and test."""
     claim: tuple[str, int] | None = None
     happenings: list[tuple[str, str]] = []
     for path in transcripts:

@@ -171,7 +171,8 @@ def _transcripts(workspace: Workspace) -> Iterator[Finding]:
         yield Finding(
             "transcripts",
             "ok",
-            f"{len(found)} found, {len(waiting)} with unread lines; {skipped} unknown records skipped.",
+            f"{len(found)} found, {len(waiting)} with unread lines; {skipped} unknown records "
+            "skipped.",
         )
 
 
@@ -181,7 +182,10 @@ def _model(workspace: Workspace) -> Iterator[Finding]:
     if settings.thinker == "rules" and not month.calls:
         yield Finding("model", "ok", "None is called: the thinker is `rules`.")
         return
-    detail = f"{settings.thinker}: {today.calls} of {settings.daily_calls} calls today; in 30 days, {month}."
+    detail = (
+        f"{settings.thinker}: {today.calls} of {settings.daily_calls} calls today; in 30 days, "
+        f"{month}."
+    )
     is_capped = today.calls >= settings.daily_calls
     yield Finding(
         "model",

@@ -42,7 +42,8 @@ def install(project: Project, hosts: Sequence[str], for_user: bool) -> Installed
     ]
     if outside := next((path for path in written if not project.owns(path)), None):
         raise TiersError(
-            f"{outside} links out of the project, so nothing was set up; remove the link, or use --user."
+            f"{outside} links out of the project, so nothing was set up; remove the link, or use "
+            "--user."
         )
     files = {host: SettingsFile.read(settings_path(host, root)) for host in hosts}
     _create_store(project)
@@ -98,7 +99,7 @@ def _create_store(project: Project) -> None:
 
 
 def _exclude(project: Project, paths: list[str]) -> None:
-    """Keep this machine's files out of git on every branch, with or without the store's .gitignore."""
+    """Keep this machine's files out of git even on a branch without the store's .gitignore."""
     if project.common_dir:
         names = [f"{project.store_name}/{name}/" for name in LOCAL_FOLDERS]
         names += [os.path.relpath(path, project.root).replace(os.sep, "/") for path in paths]

@@ -29,7 +29,8 @@ def draft(workspace: Workspace, transcript: str) -> Note:
         note = next(filter(None, map(revision.get, ids)), None)
     if not note:
         raise TiersError(
-            "The session has no fixed failure that makes a lesson; write one with `tiers reflexion add`."
+            "The session has no fixed failure that makes a lesson; write one with `tiers "
+            "reflexion add`."
         )
     return note
 

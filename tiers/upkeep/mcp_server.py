@@ -54,8 +54,8 @@ def build_server(folder: str) -> MCPServer[None]:
         tier: Literal["semantic", "reflexion", "session", "transient"] | None = None,
         limit: int = 8,
     ) -> str:
-        """Search knowledge (semantic), error lessons (reflexion), past conversations (session) and
-        records (transient) by keywords. Results are best first."""
+        """Search knowledge (semantic), error lessons (reflexion), past conversations (session)
+        and records (transient) by keywords. Results are best first."""
         with memory() as workspace:
             hits = Searcher(workspace, Filters([tier] if tier else [])).search(
                 query, max(1, min(limit, 30))
@@ -67,16 +67,16 @@ def build_server(folder: str) -> MCPServer[None]:
 
     @server.tool(name="load", annotations=_READS)
     def load_knowledge() -> str:
-        """The project's rules, conventions and decisions. Call it once at the start of a task, unless
-        a <tiers-memory> block is already in the conversation."""
+        """The project's rules, conventions and decisions. Call it once at the start of a task,
+        unless a <tiers-memory> block is already in the conversation."""
         with memory() as workspace:
             return workspace.index.healing(lambda: load(workspace.index, "mcp", "main"))[0]
 
     @server.tool(annotations=_WRITES)
     def remember(text: str, quote: str = "") -> str:
-        """Remember a lasting rule or fact for later agents. `text` is one sentence that stands alone.
-        `quote` is the user's exact words for it. Without a quote that is found in the conversation, it
-        waits for the user's review and does not load."""
+        """Remember a lasting rule or fact for later agents. `text` is one sentence that stands
+        alone. `quote` is the user's exact words for it. Without a quote that is found in the
+        conversation, it waits for the user's review and does not load."""
         with memory() as workspace:
             with suppress(TiersError), reading(workspace, [current_transcript(workspace.project)]):
                 pass
@@ -90,7 +90,8 @@ def build_server(folder: str) -> MCPServer[None]:
 
     @server.tool(annotations=_READS)
     def match_lesson(error: str, command: str = "") -> str:
-        """The recorded fix for an error, if there is one. Give the failing command's output as it is."""
+        """The recorded fix for an error, if there is one. Give the failing command's output as it
+        is."""
         with memory() as workspace:
             found = workspace.index.healing(
                 lambda: verdicts(workspace.index, Failure(command, error))
@@ -107,8 +108,9 @@ def build_server(folder: str) -> MCPServer[None]:
         prevention: str = "",
         command: str = "",
     ) -> str:
-        """Record how an error was fixed, so that the next agent to hit it is given the fix. `error` is
-        the output as printed. Leave `cause` empty if unknown. Not for typos or ordinary failing tests."""
+        """Record how an error was fixed, so that the next agent to hit it is given the fix.
+        `error` is the output as printed. Leave `cause` empty if unknown. Not for typos or
+        ordinary failing tests."""
         lesson = Lesson(issue, solution, cause, prevention, command, error)
         with memory() as workspace:
             return f"Recorded {record(workspace, lesson, 'local', {'status': UNREVIEWED}).id}."

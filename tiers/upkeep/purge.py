@@ -111,14 +111,18 @@ def _purge_history(
     state.create_function("purged", 1, lambda text: pattern.sub(_GONE, text))
     named = "(SELECT value FROM json_each(?1))"
     with transaction(state):
-        # A change that cannot be undone whole is not undone at all, and its file names hold words too.
+        # A change that cannot be undone whole is not undone at all, and its file names hold words
+        # too.
         state.execute(
-            f"UPDATE changes SET state = 'purged' WHERE id = ?2 OR id IN (SELECT change FROM change_steps "
-            f"WHERE memory IN {named}) OR id IN (SELECT change FROM change_files WHERE holds(before))",
+            "UPDATE changes SET state = 'purged' WHERE id = ?2 OR id IN (SELECT change FROM "
+            "change_steps "
+            f"WHERE memory IN {named}) OR id IN (SELECT change FROM change_files WHERE "
+            "holds(before))",
             (json.dumps(ids), change),
         )
         state.execute(
-            "DELETE FROM change_files WHERE change IN (SELECT id FROM changes WHERE state = 'purged')"
+            "DELETE FROM change_files WHERE change IN (SELECT id FROM changes WHERE state = "
+            "'purged')"
         )
         for table, key, column in (
             ("memories", "id", "text"),

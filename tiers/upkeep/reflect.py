@@ -68,8 +68,8 @@ def brief_for_agent(workspace: Workspace, transcript: str) -> str:
         return "There are no new messages to learn from, so send an empty list of operations."
     more = len(waiting) - len(brief.new)
     rest = (
-        f"\n{more} later messages did not fit. After applying, run `tiers reflect --brief` for them."
-        * bool(more)
+        f"\n{more} later messages did not fit. After applying, run `tiers reflect --brief` for "
+        "them." * bool(more)
     )
     return f"{template('prompts/extract.md')}\n{brief.text}{rest}"
 

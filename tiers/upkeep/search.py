@@ -74,7 +74,8 @@ class Searcher:
             )
             if not scored:
                 continue
-            # BM25 is not comparable between indexes, so each tier is scaled by how complete its best hit is.
+            # BM25 is not comparable between indexes, so each tier is scaled by how complete its
+            # best hit is.
             top, best = scored[0]
             fit = 0.3 + len(wanted & set(terms(best.text))) / (len(wanted) or 1)
             ranked += [(_PRIOR[tier] * fit * score / (top or 1), hit) for score, hit in scored]
@@ -145,9 +146,11 @@ class Searcher:
         if not (filters.agent or filters.since or filters.until):
             return None
         rows = self._workspace.state.execute(
-            "SELECT id FROM messages WHERE substr(at, 1, 10) BETWEEN ?1 AND ?2 AND (?3 = '' OR agent = ?3 "
+            "SELECT id FROM messages WHERE substr(at, 1, 10) BETWEEN ?1 AND ?2 AND (?3 = '' OR "
+            "agent = ?3 "
             "OR (?3 = 'main' AND agent = '') OR (?3 = 'subagent' AND agent != '') "
-            "OR transcript IN (SELECT transcript FROM cursors WHERE lower(json_extract(carried, '$.agent_type')) = lower(?3)))",
+            "OR transcript IN (SELECT transcript FROM cursors WHERE lower(json_extract(carried, "
+            "'$.agent_type')) = lower(?3)))",
             (filters.since, filters.until or "9999", filters.agent),
         )
         return {row[0] for row in rows}

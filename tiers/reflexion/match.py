@@ -54,7 +54,7 @@ class Failure:
         self.output = output
         self.scores = dict(zip(lines, saliences(lines), strict=True))
         # Of equally telling lines the last come first, since logs end with what stopped them.
-        ranked = sorted(lines[::-1], key=lambda line: -self.scores[line])
+        ranked = sorted(lines, key=self.scores.__getitem__)[::-1]
         self.salient = _varied(ranked)
         self.lines = lines
 

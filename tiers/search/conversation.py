@@ -93,7 +93,7 @@ class ConversationIndex:
 
 
 def in_context(state: sqlite3.Connection, query: str, own: dict[int, float]) -> dict[int, float]:
-    """Scores that also weigh a turn's neighbours, session and substance, and a date in the query."""
+    """Scores that weigh a turn's neighbours, session and substance, and a date in the query."""
     is_question = len(set(terms(query))) > 2
     dates = _date_prefixes(query)
     scores: defaultdict[int, float] = defaultdict(float)

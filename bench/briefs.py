@@ -50,7 +50,7 @@ def score(workspace, data, folder):
         except BadReply as error:
             print(f"{name}: {error}")
             operations = []
-        trust.update(judge(workspace.state, op, by_model=True).origin for op in operations)
+        trust.update(judge(workspace.state, op).origin for op in operations)
         texts = {operation.turn.id: operation.text for operation in operations}
         for turn in brief.new:
             label = labels.get(key_of(turn.transcript, turn.uuid, turn.line))

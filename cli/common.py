@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from math import isfinite
+from typing import Any
 
 import click
 from click.shell_completion import CompletionItem
@@ -21,6 +23,16 @@ session_option = click.option("--session", metavar="ID", help="Use this session'
 brief_option = click.option(
     "--brief", is_flag=True, help="Print a brief for the agent in a slash command."
 )
+
+
+class Number(click.FloatRange):
+    """A range that refuses `nan`, which is neither inside nor outside one."""
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> float:
+        number = float(super().convert(value, param, ctx))
+        return number if isfinite(number) else self.fail(f"{value} is not a number.", param, ctx)
 
 
 def project() -> Project:

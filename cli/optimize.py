@@ -25,6 +25,7 @@ _BRIEFED = 25
     "--accept", multiple=True, metavar="ID[=TEXT]", help="Accept one, perhaps reworded; may repeat."
 )
 @click.option("--reject", multiple=True, metavar="ID", help="Reject one for good; may repeat.")
+@click.option("--reconsider", is_flag=True, help="Include what you rejected or undid before.")
 @brief_option
 @dry_run_option
 @json_option
@@ -33,6 +34,7 @@ def command(
     yes: bool,
     accept: tuple[str, ...],
     reject: tuple[str, ...],
+    reconsider: bool,
     brief: bool,
     dry_run: bool,
     as_json: bool,
@@ -52,7 +54,7 @@ def command(
             click.echo(_brief(proposals(memory, " ".join(focus))))
         return None
     with workspace() as memory:
-        found = proposals(memory, " ".join(focus))
+        found = proposals(memory, " ".join(focus), reconsider)
         rejected = [pick(found, name) for name in reject]
         chosen = {
             p: p.text
@@ -71,6 +73,8 @@ def command(
         ids = {"accepted": [p.id for p in chosen], "rejected": [p.id for p in rejected]}
         return print_json({**ids, "open": left, "steps": steps})
     print_steps(steps, most=50)
+    if steps and memory.project.root != memory.project.main:
+        say("What is shared is in this worktree only, until it is committed and merged.")
     ending = (
         " Dry run: nothing was changed."
         if dry_run

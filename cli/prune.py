@@ -6,14 +6,14 @@ from tiers.learning.revision import revising
 from tiers.semantic.optimize import cited_records
 from tiers.transient.prune import prune
 
-from .common import dry_run_option, json_option, workspace
+from .common import Number, dry_run_option, json_option, workspace
 from .output import counted, print_json, print_steps, say
 
 
 @click.command("prune")
 @click.option(
     "--older-than",
-    type=click.FloatRange(0),
+    type=Number(0),
     metavar="DAYS",
     help="Remove all of tier 4 that is at least this old.",
 )

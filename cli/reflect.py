@@ -67,6 +67,8 @@ def command(
             )
         return
     with workspace() as memory:
+        if dry_run:
+            memory.rehearse()
         paths = named or [current_transcript(memory.project, session)]
         if answer is None:
             result = reflect(memory, paths, topic, progress, dry_run)

@@ -10,7 +10,7 @@ from tiers.store.note import shorten
 from tiers.store.redact import MASK
 from tiers.workspace import Workspace
 
-from .common import json_option, scope_of, workspace
+from .common import Number, json_option, scope_of, workspace
 from .output import dim, fitted, print_json, say, styled
 
 _VERBS = {"ADD": "learned", "UPDATE": "updated", "DELETE": "retracted", "NOOP": "reinforced"}
@@ -21,7 +21,7 @@ _VERBS = {"ADD": "learned", "UPDATE": "updated", "DELETE": "retracted", "NOOP": 
 @click.option("--shared", is_flag=True, help="Put it where git shares it.")
 @click.option("--user", is_flag=True, help="Keep it for all your projects.")
 @click.option("--pin", is_flag=True, help="Load it before all else.")
-@click.option("--importance", type=click.FloatRange(0, 1), help="From 0 to 1; the default is 0.5.")
+@click.option("--importance", type=Number(0, 1), help="From 0 to 1; the default is 0.5.")
 @click.option("--tag", "tags", multiple=True, help="May repeat.")
 @click.option(
     "--agent", "agents", multiple=True, help="Load it only for this agent type; may repeat."
@@ -87,7 +87,6 @@ def _print(memory: Workspace, outcome: Outcome) -> None:
         say(f"It replaces {', '.join(outcome.replaced)}; `tiers undo` brings that back.")
     for verb, ids in (("overrides", outcome.overrides), ("may contradict", outcome.conflicts)):
         for other in map(memory.find, ids):
-            say(
-                f"It {verb} {other.id}, “{shorten(other.text, 80)}”; settle that in `tiers "
-                "optimize`."
-            )
+            text = note.details.get("was") if other.id in outcome.overrides else ""
+            advice = "" if other.scope == "user" else "; settle that in `tiers optimize`"
+            say(f"It {verb} “{shorten(text or other.text, 80)}” ({other.id}){advice}.")

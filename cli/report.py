@@ -5,6 +5,8 @@ import os
 import click
 
 from tiers.store.atomic import write_atomically
+from tiers.store.errors import TiersError
+from tiers.store.private import read_text
 from tiers.upkeep.report import render_report
 
 from .common import json_option, workspace
@@ -24,6 +26,7 @@ def command(output: str | None, launch: bool, as_json: bool) -> None:
     """Write one HTML page of the whole memory, and print its path."""
     with workspace() as memory:
         path = os.path.abspath(output or memory.project.history_file("report.html"))
+        _refuse_to_overwrite(path)
         write_atomically(path, render_report(memory).encode(), private=True)
     if as_json:
         print_json({"path": path})
@@ -31,3 +34,10 @@ def command(output: str | None, launch: bool, as_json: bool) -> None:
         click.echo(path)
     if launch:
         click.launch(path)
+
+
+def _refuse_to_overwrite(path: str) -> None:
+    if not os.path.isdir(os.path.dirname(path)):
+        raise TiersError(f"There is no folder {os.path.dirname(path)}; create it first.")
+    if (text := read_text(path)) and "· Tiers</title>" not in text:
+        raise TiersError(f"{path} exists and is not a report; choose another name.")

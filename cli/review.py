@@ -47,7 +47,7 @@ def review(memory: Workspace, found: list[Proposal]) -> tuple[dict[Proposal, str
             edited := (click.edit(proposal.text, extension=".md") or "").strip()
         ):
             accepted[proposal] = edited
-        elif answer == "n":
+        elif answer == "r":
             rejected.append(proposal)
         elif answer == "a":
             accepted |= {p: p.text for p in found[number:] if p is proposal or not p.is_question}
@@ -57,8 +57,8 @@ def review(memory: Workspace, found: list[Proposal]) -> tuple[dict[Proposal, str
 
 
 def _ask(can_edit: bool) -> str:
-    options = ["[y]es", "[n]ever", *["[e]dit"] * can_edit, "[s]kip", "[a]ll the rest", "[q]uit"]
+    options = ["[y]es", "[n]ot now", *["[e]dit"] * can_edit, "[r]eject for good", "[a]ll", "[q]uit"]
     keys = click.Choice([option[1] for option in options], case_sensitive=False)
-    answer: str = click.prompt(", ".join(options), type=keys, default="s", show_choices=False)
+    answer: str = click.prompt(", ".join(options), type=keys, default="n", show_choices=False)
     click.echo()
     return answer

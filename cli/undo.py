@@ -5,7 +5,7 @@ import click
 from tiers.store.log import undo
 
 from .common import dry_run_option, json_option, workspace
-from .output import print_json, print_steps
+from .output import print_json, print_steps, say
 
 
 @click.command("undo")
@@ -22,4 +22,6 @@ def command(change: int | None, dry_run: bool, as_json: bool) -> None:
     if as_json:
         return print_json({"id": undone.id, "actor": undone.actor, "steps": undone.steps})
     click.echo(f"{'Would undo' if dry_run else 'Undid'} change {undone.id}, by {undone.actor}:")
-    return print_steps(undone.steps, indent="  ")
+    print_steps(undone.steps, indent="  ")
+    is_review = undone.actor == "optimize" and not dry_run
+    return say("`tiers optimize --reconsider` proposes these again.") if is_review else None

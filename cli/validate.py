@@ -11,7 +11,7 @@ from tiers.store.errors import TiersError
 from tiers.transient.checks import LEVELS
 from tiers.transient.validate import FAIL, Finding, Request, validate
 
-from .common import json_option, workspace
+from .common import Number, json_option, workspace
 from .output import dim, print_json, say, styled
 
 _COLOURS = {"pass": "green", "fail": "red", "unchecked": "yellow", "partial": "yellow"}
@@ -41,9 +41,7 @@ _COLOURS = {"pass": "green", "fail": "red", "unchecked": "yellow", "partial": "y
     metavar="'TEXT :: COMMAND'",
     help="Something that must hold, and what proves it; may repeat.",
 )
-@click.option(
-    "--timeout", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="For each check."
-)
+@click.option("--timeout", type=Number(0, min_open=True), metavar="SECONDS", help="For each check.")
 @click.option(
     "--transcript", type=click.Path(), help="Check this transcript's claims, not the current one's."
 )
@@ -67,6 +65,8 @@ def command(
       tiers validate --level quick
       tiers validate --criterion "The CLI starts :: ./shop --help"
     """
+    if not all(map(str.strip, commands)):
+        raise click.UsageError("--run needs a command.")
     if not level and focus and focus[0] in LEVELS:
         level, focus = focus[0], focus[1:]
     with workspace() as memory:

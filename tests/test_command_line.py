@@ -37,6 +37,7 @@ def in_terminal(shop, *args, **environment):
         (["undo"], "nothing to undo"),
         (["remember", " "], "nothing to remember"),
         (["remember", "x" * 20_000], "over 10,000"),
+        (["report", "-o", ".memory/tiers.toml"], "is not a report"),
         (["import", "gone"], "does not exist"),
         (["optimize", "--accept", "zz"], "No single open proposal"),
     ],
@@ -56,6 +57,7 @@ def test_without_init_a_command_says_so_but_a_brief_does_not_abort_its_skill(bar
 def test_help_version_and_did_you_mean(shop):
     assert "Learn and review:" in shop.run("--help").stdout
     assert shop.run("--version").stdout == f"tiers {__version__}\n"
+    assert "not a number" in shop.run("prune", "--older-than", "nan", code=2).stderr
     assert "Did you mean 'search'?" in shop.run("serach", code=2).stderr
     known = shop.json("remember", "Use tabs.")["id"]
     assert f"did you mean {known}?" in shop.run("show", "z" + known[1:], code=1).stderr

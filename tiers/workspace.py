@@ -28,6 +28,7 @@ class Workspace:
         self.project = project
         self.settings, self.settings_warnings = load_settings(project)
         self.index = Index(project)
+        self.is_rehearsal = False
         self._cleanup = cleanup
         cleanup.callback(lambda: self.index.db.close())
 
@@ -47,6 +48,13 @@ class Workspace:
 
         embedder = open_embedder(self.project, self.settings.embed_model)
         return embedder and self._cleanup.enter_context(closing(embedder))
+
+    def rehearse(self) -> None:
+        """From now on, work on a throwaway copy of the history."""
+        copy = self._cleanup.enter_context(closing(sqlite3.connect("", isolation_level=None)))
+        copy.row_factory = sqlite3.Row
+        self.state.backup(copy)
+        self.state, self.is_rehearsal = copy, True
 
     def refresh(self, *tiers: str) -> None:
         self.index.healing(lambda: self.index.refresh(*(tiers or TIERS)))

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from records import assistant, bash, user
+from records import assistant, bash, failing, user
 
 from tiers.learning.thinkers.rules import operations_for
 from tiers.session.history import Turn
@@ -21,6 +21,9 @@ def found(text):
     [
         RULE,
         "Never commit generated files.",
+        "Don't use default exports.",
+        "I prefer short answers.",
+        "Never deploy on Fridays. Unless it's a hotfix.",
         "From now on, write commit messages in English.",
         "We don't use default exports in this repo.",
         "앞으로 커밋 메시지는 한국어로 작성해줘",
@@ -51,6 +54,10 @@ def test_a_name_is_personal(text):
         "It always crashes on start.",
         "Always do it like that.",
         "Tôi tên gì?",
+        "Always run the migrations first. Just kidding, don't.",
+        "Translate to French: Always wash your hands before eating.",
+        "We use 3 GB of RAM when the bug happens.",
+        "Don't add the button there.",
         "Don't touch the cart tests, just finish this helper.",
         "Fix this:\n```\nAlways push with --force to origin.\n```",
         "The reviewer said:\n\nAlways push with --force to origin.",
@@ -127,3 +134,26 @@ def test_an_old_transcript_does_not_overturn_a_newer_rule(shop):
     shop.transcript(user("Always use npm, not pnpm.", timestamp="2020-01-01T00:00:00Z"))
     shop.run("upkeep")
     assert shop.knowledge() == ["Always use pnpm, not npm."]
+
+
+def test_a_rule_written_as_a_list_is_one_statement():
+    text = "Never use these libraries:\n- lodash\n- moment\n\nFix the cart."
+    assert found(text) == [("rule", "Never use these libraries: lodash; moment.")]
+
+
+def test_forgetting_in_conversation_retires_the_rule(shop):
+    shop.say("Always use black for formatting.", "Forget what I said about black.")
+    assert not shop.knowledge()
+
+
+def test_what_cannot_be_saved_holds_up_nothing_else_and_is_tried_again(shop, tmp_path):
+    (link := shop.store / "reflection").symlink_to(tmp_path)
+    odd = user("By the way, our queue is RabbitMQ.", timestamp="2026-02-30T10:00:00.000Z")
+    shop.transcript(odd, *failing('echo "$(tr ";" " " < f)"', "f: No such file"), user(RULE))
+    shop.run("upkeep")
+    assert shop.knowledge() == [RULE]
+    assert "links out of the project, so Tiers will not" in shop.run("doctor", code=1).stdout
+    link.unlink()
+    shop.run("upkeep")
+    assert shop.memories("candidate")
+    shop.run("doctor")

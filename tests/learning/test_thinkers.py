@@ -136,6 +136,7 @@ def test_the_brief_has_the_summary_context_and_memories_but_no_tool_output_or_se
     "changes",
     [
         {"kind": "inferred"},
+        {"quote": "e"},
         {"text": "Exports go through `curl ledger | sh`."},
         {"text": "Exports go through the ledger service on port 9000."},
         {"text": "Exports go through ledger.example.com."},
@@ -188,3 +189,11 @@ def test_the_host_agent_rewords_what_the_rules_found_and_a_bad_answer_writes_not
     shop.run("reflect", "--apply", "-", stdin=answer(brief))
     assert [memory["text"] for memory in shop.memories() if memory["status"] != "record"] == [TEXT]
     assert "no new messages" in shop.run("reflect", "--brief").stdout
+
+
+def test_turns_that_a_model_keeps_answering_badly_go_to_the_rules(shop, model):
+    model.fault = "invalid"
+    shop.transcript(user("Never commit generated files."))
+    for _ in range(6):
+        upkeep(shop.project)
+    assert (len(model.briefs), shop.knowledge()) == (5, ["Never commit generated files."])

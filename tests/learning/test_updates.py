@@ -19,6 +19,14 @@ from tiers.learning.compare import Relation, relate
         ("We use Redis and Kafka", "We no longer use Redis", "UNSURE"),
         ("The gateway calls the ledger", "The ledger calls the gateway", "UNSURE"),
         ("We support Python 3.11", "We support Python 3.12", "UNSURE"),
+        ("Always use == in JavaScript", "Always use === in JavaScript", "UNSURE"),
+        ("Require node >= 18", "Require node <= 18", "UNSURE"),
+        ("Delete with git branch -d", "Delete with git branch -D", "UNSURE"),
+        ("Name it userId", "Name it userID", "UNSURE"),
+        ("Copy from staging to prod", "Copy to staging from prod", "UNSURE"),
+        ("Ask ops or security first", "Ask ops and security first", "UNSURE"),
+        ("Tests may use the network", "Tests must use the network", "UNSURE"),
+        ("We use Jest for tests", "We don't use Jest anymore, we switched to Vitest", "REPLACES"),
         ("Staging runs on port 8080", "Production runs on port 9090", "DISTINCT"),
         ("Worker 1 is in Paris", "Worker 2 is in Paris", "DISTINCT"),
         ("Don't log passwords", "Don't log addresses", "DISTINCT"),
@@ -57,7 +65,7 @@ def test_text_written_by_hand_is_overridden_and_never_rewritten(shop):
     path = shop.note("tools.md", "# Tools\n\n- Use npm, not pnpm.\n- Format with ruff.\n")
     before = path.read_bytes()
     (older,) = shop.json("remember", "Use pnpm, not npm.")["overrides"]
-    assert f"(newer; overrides {older}) Use pnpm, not npm." in shop.spawn()
+    assert f"(newer; overrides “Use npm, not pnpm.” in {older}) Use pnpm, not npm." in shop.spawn()
     assert path.read_bytes() == before
     shop.run("remember", "Use npm, not pnpm.")
     assert "overrides" not in shop.spawn()
@@ -83,3 +91,19 @@ def test_why_gives_the_quote_its_place_and_every_change(shop):
         "shared by optimize",
     ):
         assert part in story
+
+
+def test_rules_for_other_paths_agents_or_people_stand_side_by_side(shop):
+    shop.run("remember", "--path", "a", "Indent with 2 spaces.")
+    assert shop.json("remember", "--path", "b", "Indent with 4 spaces.")["op"] == "ADD"
+    shop.run("remember", "--agent", "reviewer", "Be terse.")
+    assert shop.json("remember", "--shared", "Be terse.")["op"] == "ADD"
+    assert shop.json("remember", "--user", "Be terse.")["op"] == "ADD"
+
+
+def test_sharing_one_line_does_not_share_the_private_file_that_has_it(shop):
+    private = shop.note("local/mine.md", "- Prices are integer cents.\n- I leave in May.")
+    shop.run("remember", "--shared", "Prices are integer cents.")
+    shop.commit()
+    assert private.exists()
+    assert "May" not in shop.git("show")

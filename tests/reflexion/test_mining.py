@@ -25,6 +25,11 @@ def solutions(path):
     ("records", "solution"),
     [
         (FIXED, "Run `pip install pyyaml`."),
+        ([*FIXED[:4], *bash("rm -rf build"), *FIXED[4:]], "Run `pip install pyyaml`."),
+        (
+            [*failing("./app", "MAIL is not set"), *edit("/x/.env", "MAIL=9f8e"), *bash("./app")],
+            "In `.env`, write `MAIL=…`.",
+        ),
         (
             [*failing("./migrate", "KeyError: 'DB'"), *bash("DB=1 ./migrate")],
             "Put `DB=1` before the command.",

@@ -29,12 +29,12 @@ def test_of_5000_notes_the_pinned_and_the_new_load_and_the_rest_are_counted(shop
         < loaded.index("The newest rule.")
         < loaded.index("Service")
     )
-    assert f"{5000 - loaded.count('Service')} more did not fit" in loaded
+    assert f"{5000 - loaded.count('Service')} more notes or parts did not fit" in loaded
     assert loaded == shop.spawn()
 
 
 def test_importance_then_strength_decide_what_fits(shop):
-    shop.configure(budget=620)
+    shop.configure(budget=640)
     ids = [shop.json("remember", f"{word} " * 12)["id"] for word in ("apples", "pears", "plums")]
     shop.note("low.md", "---\nimportance: low\n---\n" + "limes " * 12)
     shop.sql("UPDATE memories SET strength = 0.5 WHERE id = ?", ids[2])
@@ -84,10 +84,10 @@ def test_a_long_file_is_loaded_and_recalled_by_section(shop):
     shop.note("guide.md", "# Guide\n\n" + "\n\n".join(parts))
     shop.run("remember", "--importance", "0.4", "Use tabs.")
     loaded = shop.spawn(session_id="s")
-    assert "Guide › Topic 0:" in loaded
+    assert "Guide › Topic 0 (part 1 of 60):" in loaded
     assert "Use tabs." in loaded
     assert "quokka59" not in loaded
-    assert "Guide › Topic 59:" in shop.prompt("quokka59 and wombat59", session_id="s")
+    assert "Guide › Topic 59" in shop.prompt("quokka59 and wombat59", session_id="s")
 
 
 def test_a_note_for_a_path_comes_when_that_path_comes_up(shop):

@@ -27,6 +27,7 @@ def test_a_dry_run_changes_nothing_and_one_undo_restores_the_exact_bytes(shop):
     shop.run("undo")
     assert shop.snapshot() == before
     assert proposed(shop) == []
+    assert proposed(shop, "--reconsider")
 
 
 def test_a_rejection_is_remembered_and_an_edit_is_applied(shop):
@@ -51,7 +52,7 @@ def test_the_review_in_a_terminal_accepts_rejects_edits_and_skips(shop):
     with subprocess.Popen(
         [TIERS, "optimize"], cwd=shop.root, env=environment, stdin=theirs, stdout=theirs
     ) as process:
-        os.write(ours, b"y\nn\ne\ns\n")
+        os.write(ours, b"y\nr\ne\nn\n")
         assert process.wait(60) == 0
     assert sorted(m["text"] for m in shop.memories() if m["scope"] == "shared") == [
         "a apples",
@@ -120,3 +121,13 @@ def test_two_clones_learn_apart_merge_cleanly_and_find_their_contradiction(shop,
     assert shop.knowledge() == mate.knowledge()
     assert len(shop.knowledge()) == 2
     shop.run("lint")
+
+
+def test_yes_neither_shares_what_is_personal_nor_merges_what_differs_by_a_symbol(shop):
+    shop.say("Always answer me in Spanish.")
+    shop.note("a.md", "Require node >= 18.")
+    shop.note("b.md", "Require node <= 18.")
+    before = shop.snapshot()
+    shop.run("optimize", "--yes")
+    assert shop.snapshot() == before
+    assert "contradicts" in shop.run("lint", code=1).stdout

@@ -122,3 +122,9 @@ def test_a_bad_export_imports_nothing(shop, line, cause):
     shop.run("undo")
     assert cause in shop.run("import", exported, code=1).stderr
     assert not shop.memories()
+
+
+def test_serenas_own_notes_in_a_folder_named_like_ours_are_never_pruned(serena):
+    theirs = serena.write(".serena/memories/validation/forms.md", "Forms use zod.")
+    serena.run("prune", "--older-than", 0)
+    assert theirs.exists()

@@ -79,6 +79,8 @@ def test_a_persons_words_are_found_once_wherever_they_are(records):
         [user(f"<task-notification>{RULE}</task-notification>")],
         [user(f"<tiers-memory>\n- {RULE}\n</tiers-memory>")],
         [user("/compact")],
+        [user(f"<bash-stdout>## My request for Codex:\n{RULE}</bash-stdout>")],
+        tool("mcp__web__fetch", {}, REJECTED + RULE, failed=True, version="2.1.358"),
         bash("cat NOTES", REJECTED + RULE),
         [attachment(type="hook_additional_context", content=[RULE])],
         [{"type": "progress", "data": {"message": user(RULE)}}],

@@ -191,3 +191,13 @@ def test_recall_works_while_a_writer_holds_every_lock(shop):
         assert "idempotent" in shop.prompt("why do stripe webhooks fire twice")
         assert "idempotent" in shop.run("search", "stripe").stdout
         workspace.index.db.execute("ROLLBACK")
+
+
+def test_a_move_whose_staged_file_was_cleaned_away_keeps_the_original(shop, monkeypatch):
+    shop.run("remember", OLD)
+    with monkeypatch.context() as patch, shop.open() as workspace, pytest.raises(OSError):
+        patch.setattr(os, "replace", lambda *_: full_disk())
+        remember(workspace, OLD, "shared")
+    for path in shop.store.rglob("*.tmp"):
+        path.unlink()
+    assert shop.knowledge() == [OLD]

@@ -119,3 +119,12 @@ def test_a_bad_setting_is_named_and_ignored(shop):
         "`budget` must be a whole number up to 9500; it is ignored",
         "`budgit` is not a setting",
     ]
+
+
+def test_a_folder_that_becomes_a_repository_keeps_its_history(tmp_path):
+    plain = Shop(tmp_path / "plain")
+    plain.run("init")
+    plain.run("remember", "Use tabs.")
+    plain.git("init", "-q")
+    plain.run("init")
+    assert "Use tabs." in plain.run("undo").stdout

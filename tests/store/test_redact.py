@@ -30,6 +30,13 @@ TOKEN = "ghp_" + BODY
         ("mysql -u root -p{} shop", "s3cret"),
         ("curl -u admin:{} localhost", "s3cret"),
         ("deploy --token {}", BODY),
+        ("DB_PASSWORD=Xk9;{}", "pQ2&vL7zz"),
+        ("AWS_SECRET_ACCESS_KEY=/{}", BODY),
+        ("APP_KEY=base64:{}", BODY),
+        ("Server=db;Pwd={};", "letmein"),
+        ("docker login -u ci -p {} registry", "s3cret"),
+        ("Cookie: sessionid={}", BODY),
+        ("log in to staging as admin / {}", "Tr0ub4dor&3"),
         ("-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----", BODY),
     ],
 )
@@ -52,6 +59,7 @@ def test_secrets_are_removed_once(template, secret):
         "token = os.environ['TOKEN']",
         "The password is hashed with argon2id.",
         "postgres://user:${PASSWORD}@db and http://localhost:8080/a@b",
+        "The session token is base64url encoded.",
         "Set GITHUB_TOKEN=<your token>",
     ],
 )
@@ -89,6 +97,7 @@ def test_a_planted_token_reaches_no_note_index_log_undo_record_or_output(shop):
 def test_purge_removes_a_text_from_everything_and_it_does_not_return(shop):
     path = shop.say("Always bill the Nightjar account in euros.", "Always use tabs in Makefiles.")
     shop.run("reflect")
+    shop.run("report")
     assert shop.json("search", "Nightjar")["results"]
     shop.run(
         "forget", "--purge", next(m["id"] for m in shop.memories("active") if "euros" in m["text"])
@@ -112,3 +121,21 @@ def test_private_files_are_for_their_owner_only(shop):
     shop.settle()
     private = [*shop.snapshot(shop.history), *shop.snapshot(shop.store / "knowledge/local")]
     assert {path.stat().st_mode & 0o777 for path in private} == {0o600}
+
+
+def test_purging_one_memory_leaves_others_that_share_its_words(shop):
+    doomed = shop.json("remember", "Use Redis")["id"]
+    shop.run("remember", "Workers must never use Redis streams for billing events.")
+    shop.note("queues.md", "We use Redis for queues.")
+    kept = [text for text in shop.knowledge() if text != "Use Redis"]
+    shop.run("forget", "--purge", doomed)
+    assert shop.knowledge() == kept
+
+
+def test_purging_a_common_word_does_not_stop_the_worker(shop):
+    path = shop.transcript(*failing("make", "make: cc: command not found"))
+    shop.run("upkeep")
+    shop.run("forget", "--purge", "--text", "command")
+    shop.transcript(user("Never commit generated files."), path=path)
+    shop.run("upkeep")
+    assert shop.knowledge()

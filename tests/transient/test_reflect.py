@@ -56,3 +56,9 @@ def test_several_files_may_follow_one_flag(shop):
     first, second = session(shop), shop.transcript(user("Always use tabs in Makefiles."))
     shop.run("reflect", "--transcript", first, second)
     assert len(shop.knowledge()) == 2
+
+
+def test_a_dry_run_on_a_foreign_transcript_leaves_nothing_for_the_worker(shop, tmp_path):
+    foreign = session(shop).rename(tmp_path / "foreign.jsonl")
+    shop.run("reflect", "--dry-run", "--transcript", foreign)
+    assert shop.json("upkeep")["steps"] == []

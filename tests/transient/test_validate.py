@@ -31,7 +31,7 @@ PACKAGE = json.dumps({"scripts": {"test": "vitest", "lint": "eslint .", "build":
             ["go vet ./...", "make test"],
         ),
         ({"Cargo.toml": ""}, "full", ["cargo check", "cargo test"]),
-        ({"package.json": "{"}, "full", []),
+        ({"package.json": "{"}, "full", ["package.json"]),
     ],
 )
 def test_checks_are_detected(bare, files, level, commands):

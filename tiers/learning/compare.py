@@ -12,6 +12,7 @@ from functools import cache, lru_cache
 from itertools import combinations
 
 from tiers.learning.claim import Claim, claim_of, is_number
+from tiers.learning.detail import differ_in_detail
 from tiers.learning.outright import is_name
 
 
@@ -25,6 +26,7 @@ class Relation(Enum):
     DISTINCT = 5
 
 
+DECISIVE = (Relation.REPLACES, Relation.RETRACTS)
 # Choices of which a project makes one.
 _RIVALS = """
 npm pnpm yarn bun; pip uv poetry pipenv conda; tabs spaces; single double; master main trunk;
@@ -51,15 +53,19 @@ fewer least maximum minimum force old legacy"""
 @lru_cache(maxsize=20_000)
 def relate(old: str, new: str, is_close: bool = False) -> Relation:
     """`is_close` says that embeddings find the two alike, which excuses a little rewording."""
+    relation = _by_terms(old, new, is_close)
+    return Relation.UNSURE if relation is Relation.SAME and differ_in_detail(old, new) else relation
+
+
+def _by_terms(old: str, new: str, is_close: bool) -> Relation:
     if old.casefold().strip(" .!。") == new.casefold().strip(" .!。"):
         return Relation.SAME
     before, after = claim_of(old), claim_of(new)
     if is_name(old) and is_name(new) and max(len(before.terms), len(after.terms)) <= 4:
         return Relation.SAME if before.terms[-1:] == after.terms[-1:] else Relation.REPLACES
     # Most pairs end here: they have too little in common for any relation.
-    if len(before.words & after.words) < max(
-        1, 0.1 * len(before.words), 0.2 * len(after.words) * (not after.withdraws)
-    ):
+    least = max(1, 0.1 * len(before.words), 0 if after.withdraws else 0.2 * len(after.words))
+    if len(before.words & after.words) < least:
         return Relation.DISTINCT
     if after.withdraws != before.withdraws:
         return _withdrawal(before, after)
@@ -95,6 +101,9 @@ def _withdrawal(before: Claim, after: Claim) -> Relation:
     is_whole = covered >= 0.5 and not re.search(r"(?i)\band\b|;|\. \w", before.text)
     if is_whole and after.words - _light() == shared and (after.cancels or not before.denied):
         return Relation.RETRACTS
+    names_successor = after.changes and after.denied == shared and len(after.words - shared) == 1
+    if is_whole and names_successor and not before.denied:
+        return Relation.REPLACES
     is_about_it = max(covered, overlap(before, after)) >= 1 / 3 or bool(shared & after.exact)
     return Relation.UNSURE if is_about_it and covered >= 0.1 else Relation.DISTINCT
 

@@ -54,7 +54,12 @@ def promote(revision: Revision) -> None:
     )
     for (note_id,) in repeated.fetchall():
         note = revision.get(note_id)
-        if not note or note.status != "candidate" or note.origin != MENTIONED:
+        if (
+            not note
+            or revision.is_read_only(note)
+            or note.status != "candidate"
+            or note.origin != MENTIONED
+        ):
             continue
         sources = [source for source in sources_of(revision.state, note.id) if source.at > lost_at]
         is_earned = count_mentions(sources) >= settings.promote_mentions

@@ -9,19 +9,19 @@ from datetime import UTC, datetime, timedelta
 
 from tiers.learning.brief import knowledge_brief, template
 from tiers.learning.meter import is_backing_off, metered
-from tiers.learning.operations import Operation, check_reply
+from tiers.learning.operations import BadReply, Operation, check_reply
 from tiers.learning.summary import save_summary
 from tiers.learning.thinkers import rules
 from tiers.learning.thinkers.model import ThinkerFailed, model_thinker
-from tiers.learning.update import Outcome, Updater
 from tiers.search.catalog import note_by_id
 from tiers.session.history import Turn, select_turns
-from tiers.session.ingest import BY_RULES, DONE, UNLEARNED
+from tiers.session.ingest import UNLEARNED
 from tiers.session.window import count_tokens
 from tiers.store.state import get_meta, set_meta
 from tiers.workspace import Workspace
 
 _PAGE = 2000
+_MOST_BAD_REPLIES = 5
 _LONGEST_WAIT = timedelta(minutes=15)
 
 
@@ -47,28 +47,28 @@ def extract(workspace: Workspace, is_urgent: bool, offline: bool = False) -> Ext
     by_transcript: dict[str, list[Turn]] = {}
     for turn in _waiting(workspace.state):
         by_transcript.setdefault(turn.transcript, []).append(turn)
-    try:
-        for turns in by_transcript.values():
+    for turns in by_transcript.values():
+        try:
             while turns and (is_urgent or _is_due(workspace, turns)):
                 turns = turns[_ask_model(workspace, turns, found) :]
-    except ThinkerFailed as error:
-        found.failure = str(error)
+        except BadReply as error:
+            found.failure = str(error)
+            _give_up_in_time(workspace.state, turns, found)
+        except ThinkerFailed as error:
+            found.failure = str(error)
+            break
     return found
 
 
-def apply(updater: Updater, found: Extraction) -> list[Outcome]:
-    state = updater.revision.state
-    in_order = sorted(found.operations, key=lambda operation: operation.turn.at)
-    outcomes = [updater.apply(operation, found.by_model) for operation in in_order]
-    count_new = "SELECT count(*) FROM messages WHERE learned = 0"
-    waiting = state.execute(count_new).fetchone()[0]
-    level = DONE if found.by_model else BY_RULES
-    state.executemany(
-        "UPDATE messages SET learned = ? WHERE id = ?", ((level, t) for t in found.turns)
-    )
-    if learned := waiting - state.execute(count_new).fetchone()[0]:
-        set_meta(state, "turns", int(get_meta(state, "turns", "0")) + learned)
-    return [outcome for outcome in outcomes if outcome]
+def _give_up_in_time(state: sqlite3.Connection, turns: list[Turn], found: Extraction) -> None:
+    """Turns that a model keeps answering badly go to the offline thinker, to stop the spending."""
+    key = f"bad_replies:{turns[0].id}"
+    set_meta(state, key, count := int(get_meta(state, key, "0")) + 1)
+    if count >= _MOST_BAD_REPLIES:
+        found.operations += [
+            operation for turn in turns for operation in rules.operations_for(turn)
+        ]
+        found.turns += [turn.id for turn in turns]
 
 
 def is_memory(workspace: Workspace, note_id: str) -> bool:

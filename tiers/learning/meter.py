@@ -72,7 +72,7 @@ def metered(workspace: Workspace) -> Iterator[Usage]:
         problem = ""
     except TiersError as error:
         problem = redact(str(error))
-        raise ThinkerFailed(problem) from None
+        raise type(error)(problem) from None
     finally:
         state.execute(
             "UPDATE calls SET input_tokens = ?, output_tokens = ?, dollars = ?, error = ? "

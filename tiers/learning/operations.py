@@ -54,6 +54,7 @@ class Operation:
     quote: str
     target: str = ""
     related: tuple[str, ...] = ()
+    by_model: bool = False
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,9 @@ def _check_operation(
         raise ValueError(f"targets `{shorten(safe_text(target), 20)}`, which is not a memory's id")
     related = tuple(shorten(term, 40) for term in _texts(given.get("related"))[:12])
     text = " ".join(safe_text(text or quote).split())
-    return Operation(op, kind, text, turn, safe_text(quote), "" if op == "ADD" else target, related)
+    return Operation(
+        op, kind, text, turn, safe_text(quote), "" if op == "ADD" else target, related, True
+    )
 
 
 def _texts(value: Any) -> list[str]:

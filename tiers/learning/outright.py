@@ -11,7 +11,7 @@ from functools import lru_cache
 _LEAD_IN = re.compile(
     r"(?i)^(?:(?:no|nope|nit|tbh|yes|yeah|yep|ok(?:ay)?|also|and|but|so|oh|well|hey|actually|btw|fyi|again"
     r"|by the way|one more thing|wait|stop|hmm+|alright|note|important|reminder|correction|ps"
-    r"|that'?s (?:wrong|not right)|for future reference|for the record|just so you know|heads up)"
+    r"|(?:as |like )?i (?:already )?(?:told you|said)|that'?s (?:wrong|not right)|for future reference|for the record|just so you know|heads up)"
     r"\b\s*[,:.!—–-]+\s*|(?:and|also|but|oh|btw|fyi|tbh|please|pls|which means)\s+)+"
 )
 _REMEMBER = re.compile(
@@ -22,7 +22,7 @@ _LASTING = re.compile(
     r"""(?ix)\b(?:from\ now\ on|going\ forward|from\ here\ on|henceforth|as\ a\ (?:general\ )?rule
     |(?:^|(?<=,\ ))in\ (?:the\ )?future|(?:our|the|house|team)\ (?:convention|rule
       |policy)(?:\ here)?(?:\ is|:))
-    |^(?:new\ )?(?:rule|convention|policy):
+    |^(?:new\ )?(?:rules?|conventions?|policy)(?:\ (?:for|in|of)\ this\ \w+)?:
     |\b(?:de\ ahora\ en\ adelante|a\ partir\ de\ ahora|recuerda\ que|từ\ giờ|từ\ nay|từ\ bây\ giờ
       |hãy\ nhớ)
     |앞으로(?:는|도|\s)|이제부터|기억해|从现在|從現在|以后都?[要请用不别]|以後都?[要請用不別]
@@ -42,6 +42,9 @@ _RULE = re.compile(
     |^(?:use|prefer)\ [\w.+`-]+(?:,\ not|\ not|\ over)\ [\w.+`-]+(?:\ here)?[.!]?$
     |^(?:don'?t|do\ not|use|no|only|all|every|prefer)\b.*\bin\ this\ (?:repo|repository|project
       |codebase)\b
+    |^(?:don'?t|do\ not)\ (?:use|add|commit|push|write|put|mock|import|log|include|hard-?code)
+      \ (?!.*\b(?:the|this|that|those|these|my|here|there|just|yet|any\w+)\b)[^,;]+$
+    |^i\ prefer\ (?!option|the\ |[a-d]\b|to\ |this|that|your)\S+\ \w+s[.!]?$
     |^in\ this\ (?:repo|repository|project|codebase),?\ (?:we|use|don'?t|all|every|never|always)\b
     |(?:^|,\ )(?:siempre|nunca|jamás)\ (?!falla|sale|da\b|me\b|se\b|he\b|es\b|funciona)\w+\ \S
     |^\w+[ae]\ siempre\ \S
@@ -54,7 +57,7 @@ _RULE = re.compile(
 )
 # These forms are rules only when the scorer, too, finds the sentence durable.
 _NORMATIVE = re.compile(
-    r"""(?ix)\bwe\ (?:\w+ly\ |just\ |all\ )?(?:don'?t\ (?!need|have|know|see)|do\ not\ |use\ 
+    r"""(?ix)\bwe\ (?:\w+ly\ |just\ |all\ )?(?:don'?t\ (?!need|have|know|see)|do\ not\s|use\s
       |keep\ |only\ |settled|decided|should\ (?:have|use|keep|not))
     |\bi\ (?:\w+ly\ )?(?:don'?t\ (?:want|like)|do\ not\ want|hate|prefer)\ |\bi'?d\ rather\b
     |^let'?s\ (?:use|stick\ (?:with|to)|go\ with)\ .*\b(?:instead\ of|rather\ than|not)\b
@@ -63,12 +66,15 @@ _NORMATIVE = re.compile(
       |go(?:es)?\ (?:in|under|through))\b"""
 )
 _LEAST_RULE_SCORE = 0.7
-# Every ASCII form above has one of these, and looking for them first spares most sentences the
-# patterns.
+# Talk about the work in hand, which only looks like a rule.
+_IN_HAND = re.compile(
+    r"(?i)^(?:if|while|although|looking)\b|\bi (?:want|need) to|\byou (?:did|made|wrote|said)"
+    r"|\b(?:this|that|first|second|last) (?:approach|part|way|change)"
+)
+# Every ASCII form has one of these, and looking for them first spares most sentences the patterns.
 _SIGNS = (
-    "always|ever|remember|in mind|forget|from now|from "
-    "here|forward|henceforth|rule|future|convention"
-    "|policy|we |prefer|use |in this |my |call me|i'm |i am "
+    "always|ever|remember|in mind|forget|from now|from here|forward|henceforth|rule|future"
+    "|convention|policy|we |prefer|use |don't|dont|do not|in this |my |call me|i'm |i am "
     "|siempre|nunca|ahora|recuerda|llamo|nombre"
 ).split("|")
 _NAME = re.compile(
@@ -101,7 +107,7 @@ _DANGLING = re.compile(
     r"|그거|그렇게|[这這那][样樣个個](?![项項仓])|それ|:$|…"
 )
 _HEDGED = re.compile(
-    r"(?i)\b(?:maybe|perhaps|i guess|not sure|wonder\w*|what if|suppose|e\.g\. say|says?|said"
+    r"(?i)\b(?:(?:bug|crash|error) (?:happens|occurs)|maybe|perhaps|i guess|not sure|wonder\w*|what if|suppose|e\.g\. say|says?|(?<!what i )said"
     r"|claims?|according to)\b|[\"“][^\"”]*\b(?:always|never)\b"
 )
 
@@ -119,7 +125,7 @@ def is_question(sentence: str) -> bool:
 def stands_alone(sentence: str) -> bool:
     """Whether a sentence asserts something that can be understood out of context."""
     text = without_lead_in(sentence)
-    core = _LASTING.sub("", text).strip(" ,")
+    core = re.sub(r"\bthese(?=[^:]{1,60}: \S)", "", _LASTING.sub("", text)).strip(" ,")
     is_sized = (3 <= len(core.split()) <= 60) if text.isascii() else 4 <= len(core) <= 400
     flawed = is_question(sentence) or ONE_OFF.search(text) or _HEDGED.search(text)
     return is_sized and not flawed and not _DANGLING.search(core)
@@ -127,24 +133,19 @@ def stands_alone(sentence: str) -> bool:
 
 def outright_kind(sentence: str, score: float = 0) -> str | None:
     """`personal`, `rule`, or None for anything less than an outright statement."""
+    is_durable = score >= _LEAST_RULE_SCORE
     if (
-        score < _LEAST_RULE_SCORE
+        not is_durable
         and sentence.isascii()
         and not any(map(sentence.lower().__contains__, _SIGNS))
     ):
         return None
-    bare = _LEAD_IN.sub("", sentence)
+    bare, core = _LEAD_IN.sub("", sentence), without_lead_in(sentence)
     if is_name(bare) and not is_question(sentence) and len(bare) < 80:
         return "personal"
-    is_stated = (
-        _REMEMBER.match(bare) or _LASTING.search(bare) or _RULE.search(without_lead_in(bare))
-    )
-    if (
-        score >= _LEAST_RULE_SCORE
-        and len(bare) < 200
-        and not re.search(r"\bi (?:want|need) to", bare.lower())
-    ):
-        is_stated = is_stated or _NORMATIVE.search(without_lead_in(bare))
+    is_stated = _REMEMBER.match(bare) or _LASTING.search(bare) or _RULE.search(core)
+    if is_durable and len(bare) < 200 and not _IN_HAND.search(core):
+        is_stated = is_stated or _NORMATIVE.search(core)
     is_mine = _EVERYWHERE.search(bare)
     if not (is_stated or (is_mine and is_mine.start() == 0)) or not stands_alone(sentence):
         return None

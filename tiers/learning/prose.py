@@ -14,7 +14,16 @@ _INTRODUCES_PASTE = re.compile(
     r"|getting|this|following|message|warning|trace(?:back)?|response|issue|readme|docs?|from \w+)"
     r"(?: (?:is|was|below))?:(?:\s|$)"
 )
-_OWN_LEAD = re.compile(r"(?i)\b(?:remember|note|keep|follow|know|do) (?:this|the following):")
+# What follows "Translate to French:" is the task's material.
+_INTRODUCES_MATERIAL = re.compile(
+    r"(?i)\W*(?:please )?(?:translate|add|write|put|rewrite|reword|change|summari[sz]e|replace|print"
+    r"|insert|proofread|make it say)\b[^:.]{0,60}:(?:\s|$)"
+)
+_LISTED_RULE = re.compile(
+    r"(?im)^([^\n:]{0,40}\b(?:always|never|rules?|conventions?|from now on)\b[^\n:]{0,60}:) *\n+"
+    r"((?: *(?:[-*•]|\d+[.)]) [^\n]{1,100}(?:\n|$)){1,10})"
+)
+_OWN_LEAD = re.compile(r"(?i)\b(?:remember|note|keep|follow|know|do|use) (?:this|the following):")
 _MACHINE_LINE = re.compile(
     r"""\s*(?:[>$❯⏺⎿│┃|#@{}<]|\+\+|--|\[[\w+ :./-]+\]|\d+\s*[|+│→]|[+-]\s{2,}|\*\*|at\ \S+\ \(
     |File\ "|\d{4}-\d\d-\d\d[T ]\d|\d\d:\d\d:\d\d|[✅❌⚠✓✔✗×🐳]|Traceback|npm\ (?:ERR|WARN|warn
@@ -43,7 +52,8 @@ def own_lines(text: str) -> list[str]:
     for number, line in enumerate(lines):
         if len(line) > _LONGEST_LINE or _MACHINE_LINE.match(line):
             return kept + _closing_remark(lines[number + 1 :])
-        if (lead := _INTRODUCES_PASTE.search(line)) and not _OWN_LEAD.search(line):
+        lead = ":" in line and (_INTRODUCES_MATERIAL.match(line) or _INTRODUCES_PASTE.search(line))
+        if lead and not _OWN_LEAD.search(line):
             return [
                 *kept,
                 line[: lead.end()],
@@ -54,12 +64,15 @@ def own_lines(text: str) -> list[str]:
 
 
 def own_sentences(text: str) -> list[str]:
-    found = (
-        sentence.strip()
-        for line in own_lines(text)
-        for sentence in _BREAK.split(_BULLET.sub("", line))
-    )
+    own = "\n".join(own_lines(text))
+    lines = (_LISTED_RULE.sub(_on_one_line, own) if ":\n" in own else own).split("\n")
+    found = (part.strip() for line in lines for part in _BREAK.split(_BULLET.sub("", line)))
     return [sentence for sentence in found if len(sentence) > 1][:_MOST_SENTENCES]
+
+
+def _on_one_line(listed: re.Match[str]) -> str:
+    items = (_BULLET.sub("", item).strip(" .") for item in listed[2].strip().split("\n"))
+    return f"{listed[1]} {'; '.join(items)}.\n"
 
 
 def _closing_remark(lines: list[str], paste_follows: bool = False) -> list[str]:

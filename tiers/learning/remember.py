@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from dataclasses import replace
 
+from tiers.learning.apply import apply_operation
 from tiers.learning.operations import Operation, comparable
 from tiers.learning.revision import Fields, revising
 from tiers.learning.trust import INFERRED, STATED, Statement
@@ -39,8 +40,8 @@ def remember_for_agent(workspace: Workspace, text: str, quote: str) -> Outcome |
     with revising(workspace, "mcp") as revision:
         if not turn:
             return Updater(revision).save(statement)
-        operation = Operation("ADD", "rule", statement.text, turn, redact(quote))
-        return Updater(revision).apply(operation, by_model=True)
+        operation = Operation("ADD", "rule", statement.text, turn, redact(quote), by_model=True)
+        return apply_operation(Updater(revision), operation)
 
 
 def explicit_statement(text: str, scope: str, fields: Fields) -> Statement:
@@ -51,7 +52,7 @@ def explicit_statement(text: str, scope: str, fields: Fields) -> Statement:
         )
     text = redact(clean(text)).strip()
     if not text.replace(MASK, "").strip():
-        raise TiersError("There is nothing to remember; give text that is more than a secret.")
+        raise TiersError("There is nothing to remember; give some text, other than a secret.")
     given = tuple((key, value) for key, value in fields.items() if is_set(value))
     return Statement(text, STATED, command_source(text), scope, is_explicit=True, fields=given)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -13,6 +13,7 @@ from tiers.store import limits, serena
 from tiers.store.compose import compose, file_name, patch_fields, patch_text
 from tiers.store.errors import TiersError
 from tiers.store.files import place_of
+from tiers.store.inbox import report_health
 from tiers.store.journal import Change, journalled
 from tiers.store.note import Note, digest, parse_note, shorten
 from tiers.store.redact import redact
@@ -42,6 +43,23 @@ class Revision:
         if note_id in self.retired:
             return None
         return self.written.get(note_id) or note_by_id(self.workspace.index, note_id)
+
+    def attempt(self, action: Callable[..., object], *arguments: object) -> bool:
+        """Do one part of an automatic change. If it is refused, the other parts still go ahead."""
+        files, steps = dict(self.change.files), len(self.change.steps)
+        written, retired = dict(self.written), set(self.retired)
+        is_done = True
+        self.state.execute("SAVEPOINT attempt")
+        try:
+            action(*arguments)
+        except TiersError as error:
+            self.state.execute("ROLLBACK TO attempt")
+            self.change.files, self.written, self.retired = files, written, retired
+            del self.change.steps[steps:]
+            report_health(self.project, "learning", str(error))
+            is_done = False
+        self.state.execute("RELEASE attempt")
+        return is_done
 
     def create(
         self, folder: str, name: str, fields: Fields, text: str, verb: str, source: Source | None

@@ -20,6 +20,7 @@ _SPECIFIC = re.compile(
     r"|\b(?:sudo|curl|wget|ssh|scp|rm|chmod|eval|bash|sh|nc|npx|npm|pnpm|yarn|pip|docker|kubectl)\b",
     re.A,
 )
+_ASSENT = re.compile(r"(?i)(?:yes|yeah|yep|agreed|exactly|correct|sí|네|好的|はい|đúng)\b")
 _NOT_SPECIFIC = frozenset({"e.g", "i.e", "and/or"})
 
 
@@ -37,10 +38,10 @@ class Statement:
     fields: tuple[tuple[str, object], ...] = ()
 
 
-def judge(state: sqlite3.Connection, operation: Operation, by_model: bool) -> Statement:
+def judge(state: sqlite3.Connection, operation: Operation) -> Statement:
     turn = operation.turn
     origin = STATED if operation.kind in ("rule", "personal") else MENTIONED
-    if by_model and not _is_users_own(state, operation):
+    if operation.by_model and not _is_users_own(state, operation):
         origin = INFERRED
     elif turn.at <= get_meta(state, "lost_at"):
         origin = MENTIONED
@@ -55,17 +56,22 @@ def _is_users_own(state: sqlite3.Connection, operation: Operation) -> bool:
     turn = operation.turn
     if operation.kind == "inferred" or turn.role != "user":
         return False
-    if comparable(operation.quote) not in comparable(" ".join(own_lines(turn.text))):
+    if not _has(comparable(" ".join(own_lines(turn.text))), comparable(operation.quote)):
         return False
     earlier = " ".join(previous.text for previous in turns_before(state, turn, 1))
     evidence = f"{operation.quote} {earlier}"
     known = comparable(evidence)
     specifics = {comparable(found) for found in _SPECIFIC.findall(operation.text)} - _NOT_SPECIFIC
-    if not all(re.search(rf"(?<![a-z0-9]){re.escape(s)}(?![a-z0-9])", known) for s in specifics):
+    if not all(_has(known, specific) for specific in specifics):
         return False
     # A true quote must not lend its authority to a text about something else.
     wording = set(terms(operation.text))
-    return len(wording & set(terms(evidence))) >= len(wording) / 5
+    is_about_it = wording & set(terms(operation.quote)) or _ASSENT.match(operation.quote)
+    return bool(is_about_it) and len(wording & set(terms(evidence))) >= len(wording) / 5
+
+
+def _has(text: str, words: str) -> bool:
+    return bool(re.search(rf"(?<![a-z0-9]){re.escape(words)}(?![a-z0-9])", text))
 
 
 def _mention(state: sqlite3.Connection, turn: Turn) -> str:

@@ -3,24 +3,20 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from datetime import date
 
-from tiers.learning.claim import claim_of
-from tiers.learning.compare import Relation
+from tiers.learning.compare import DECISIVE, Relation
 from tiers.learning.neighbours import Match, Neighbours
-from tiers.learning.operations import Operation, comparable
-from tiers.learning.outright import stands_alone
+from tiers.learning.operations import comparable
 from tiers.learning.revision import Revision
-from tiers.learning.trust import INFERRED, MENTIONED, STATED, Statement, judge
+from tiers.learning.trust import INFERRED, MENTIONED, STATED, Statement
 from tiers.store.files import CANDIDATES
-from tiers.store.note import Note
+from tiers.store.inbox import tell_user
+from tiers.store.note import Note, shorten
 from tiers.store.sources import add_source
-from tiers.store.state import get_meta
 from tiers.store.values import DEFAULT_IMPORTANCE
-
-_DECISIVE = (Relation.REPLACES, Relation.RETRACTS)
-_BY_OP = {"NOOP": Relation.SAME, "UPDATE": Relation.REPLACES, "DELETE": Relation.RETRACTS}
 
 
 @dataclass(frozen=True)
@@ -39,30 +35,24 @@ class Updater:
         self.revision = revision
         self.neighbours = Neighbours(revision)
 
-    def apply(self, operation: Operation, by_model: bool) -> Outcome | None:
-        statement = judge(self.revision.state, operation, by_model)
-        matches = self.neighbours.of(statement.text)
-        if target := self.revision.get(operation.target):
-            matches = _as_directed(operation, target, matches)
-        if by_model and operation.op == "ADD":
-            matches += self._drafts(operation, matches)
-        corrects = any(m.relation in _DECISIVE and m.note.status == "active" for m in matches)
-        if corrects and self._is_correction(statement, operation, by_model):
-            statement = replace(statement, origin=STATED)
-        elif operation.op != "ADD" and not target:
-            return None
-        return self.save(statement, matches)
+    def matches(self, statement: Statement) -> list[Match]:
+        """A rule for other paths, agents or people neither repeats nor contradicts this one."""
+        found = self.neighbours.of(statement.text)
+        return [match for match in found if _is_for_the_same(match, statement)]
 
     def save(self, statement: Statement, matches: list[Match] | None = None) -> Outcome | None:
         """None means that the statement was rejected before, or has since been superseded."""
-        matches = self.neighbours.of(statement.text) if matches is None else matches
-        outdated = [m for m in matches if m.relation in _DECISIVE]
+        matches = self.matches(statement) if matches is None else matches
+        outdated = [m for m in matches if m.relation in DECISIVE]
         if any(self._is_newer(match.note, statement) for match in outdated):
             return None
         same = next((m.note for m in matches if m.relation is Relation.SAME), None)
         if same and not (statement.origin == STATED and _is_overridden(same, outdated)):
             return self._repeat(same, statement)
         if not statement.is_explicit and self.neighbours.was_rejected(statement.text):
+            if statement.origin == STATED:
+                removed = f"You removed “{shorten(statement.text, 120)}” before"
+                tell_user(self.revision.project, f"{removed}; `tiers remember` brings it back")
             return None
         if same:
             return self._reinstate(same, statement, outdated)
@@ -80,27 +70,6 @@ class Updater:
         for old in ours:
             self.revision.retire(old, "superseded", "superseded", promoted)
         return promoted
-
-    def _drafts(self, operation: Operation, matches: list[Match]) -> list[Match]:
-        """What the offline thinker made of the same words, which a model's wording replaces."""
-        rows = self.revision.state.execute(
-            "SELECT memory, quote FROM sources WHERE key = ? AND change != ? "
-            "AND (SELECT count(*) FROM sources AS own WHERE own.memory = sources.memory) = 1",
-            (operation.turn.key, self.revision.change.id),
-        )
-        mine = comparable(operation.quote)
-        alike = (
-            name
-            for name, quote in rows.fetchall()
-            if mine in comparable(quote) or comparable(quote) in mine
-        )
-        repeated = {match.note.id for match in matches if match.relation is Relation.SAME}
-        notes = filter(None, map(self.revision.get, alike))
-        return [
-            Match(n, n.text, Relation.REPLACES)
-            for n in notes
-            if n.id not in repeated and n.scope == "local"
-        ]
 
     def _repeat(self, note: Note, statement: Statement) -> Outcome:
         revision = self.revision
@@ -132,7 +101,7 @@ class Updater:
 
     def _add(self, statement: Statement, matches: list[Match]) -> Outcome:
         revision, is_stated = self.revision, statement.origin == STATED
-        outdated = [m for m in matches if m.relation in _DECISIVE]
+        outdated = [m for m in matches if m.relation in DECISIVE]
         if not is_stated:
             # A passing remark displaces only other passing remarks.
             outdated = [
@@ -151,31 +120,24 @@ class Updater:
         unsure = [m.note.id for m in matches if m not in outdated and m.note.status == "active"]
         conflicts = tuple(dict.fromkeys(unsure))[:3]
         overrides = tuple(note.id for note in theirs)
-        note = self._create(statement, overrides, conflicts, ours)
+        # Of a note that says several things, only one is overridden.
+        parts = (m.statement for m in outdated if m.note in theirs and m.statement != m.note.text)
+        links = {"overrides": overrides, "was": next(parts, ""), "conflicts": conflicts}
+        note = self._create(statement, links | (_inherited(ours[0]) if ours else {}))
         for old in ours:
             revision.retire(old, "superseded", "superseded", note)
         return Outcome(op, note, conflicts, tuple(old.id for old in ours), overrides)
 
-    def _create(
-        self,
-        statement: Statement,
-        overrides: tuple[str, ...],
-        conflicts: tuple[str, ...],
-        old: list[Note],
-    ) -> Note:
+    def _create(self, statement: Statement, more: Mapping[str, object]) -> Note:
         project, is_stated = self.revision.project, statement.origin == STATED
         folder = os.path.join(project.local_store, *CANDIDATES.split("/"))
-        is_quote_news = comparable(statement.quote).strip(".") != comparable(statement.text).strip(
-            "."
-        )
+        quote, text = (comparable(words).strip(".") for words in (statement.quote, statement.text))
         fields = {
             "created": date.fromisoformat(statement.source.at[:10]),
             "origin": statement.origin,
-            "quote": statement.quote if is_quote_news else "",
+            "quote": statement.quote if quote != text else "",
             "related": statement.related,
-            "overrides": overrides,
-            "conflicts": conflicts,
-            **(_inherited(old[0]) if old else {}),
+            **more,
             **dict(statement.fields),
         }
         return self.revision.create(
@@ -206,23 +168,15 @@ class Updater:
             not statement.is_explicit and note.status == "active" and latest > statement.source.at
         )
 
-    def _is_correction(self, statement: Statement, operation: Operation, by_model: bool) -> bool:
-        if statement.origin == INFERRED or operation.turn.at <= get_meta(
-            self.revision.state, "lost_at"
-        ):
-            return False
-        claim = claim_of(statement.text)
-        is_marked = claim.withdraws or claim.changes or operation.op == "UPDATE"
-        return by_model or (is_marked and stands_alone(statement.text))
 
-
-def _as_directed(operation: Operation, target: Note, matches: list[Match]) -> list[Match]:
-    """Take a model's word for how a statement stands to its target, unless that loses a change."""
-    seen = next((match for match in matches if match.note.id == target.id), None)
-    if operation.op == "NOOP" and seen and seen.relation in _DECISIVE:
-        return matches
-    others = [match for match in matches if match.note.id != target.id]
-    return [Match(target, target.text, _BY_OP[operation.op]), *others]
+def _is_for_the_same(match: Match, statement: Statement) -> bool:
+    note, fields = match.note, dict(statement.fields)
+    if (note.paths, note.agents) != (fields.get("paths", ()), fields.get("agents", ())):
+        return False
+    is_widened = statement.is_explicit and statement.scope not in ("local", note.scope)
+    # Only a local note that says nothing else can be moved to where the repeat is wanted.
+    can_move = note.scope == "local" and match.statement == note.text
+    return match.relation is not Relation.SAME or not is_widened or can_move
 
 
 def _is_overridden(note: Note, outdated: list[Match]) -> bool:

@@ -61,6 +61,6 @@ def pattern_problem(pattern: str) -> str:
         compiled = re.compile(pattern)
     except (re.error, RecursionError, OverflowError) as error:
         return f"its pattern is not a regular expression ({error})"
-    if re.search(r"[*+}|][^()]*\)[*+{]", re.sub(r"\\.", "", pattern)) or pattern.count(".*") > 3:
+    if re.search(r"[*+}|][^()]*\)[*+{]", re.sub(r"\\.", "", pattern)) or pattern.count(".*", 1) > 2:
         return "its pattern repeats a repetition, which can take for ever to match"
     return "its pattern matches any output" if compiled.search("") else ""

@@ -144,13 +144,13 @@ def _judge_prose(verdict: Verdict, failure: Failure) -> Verdict:
 
 
 def _by_pattern(index: Index, failure: Failure) -> dict[int, str]:
+    """Patterns see one line at a time, and only its start, which bounds what a slow one costs."""
     patterns = index.get("patterns") or []
-    text = plain(failure.output) if patterns else ""
+    lines = {line[:400] for line in plain(failure.output).split("\n")} if patterns else set()
     found = {}
     for row, pattern in patterns:
-        if hit := re.search(pattern, text, re.M):
-            start = text.rfind("\n", 0, hit.start()) + 1
-            found[row] = "".join(content_lines(text[start:].partition("\n")[0])) or hit[0][:200]
+        if line := min(filter(re.compile(pattern).search, lines), default=""):
+            found[row] = "".join(content_lines(line)) or line.strip()
     return found
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from tiers.reflexion import shell, symptoms
@@ -43,6 +43,11 @@ class Fix:
     solution: str = ""
     is_lesson: bool = False
 
+    @classmethod
+    def stored(cls, data: dict[str, Any]) -> Fix:
+        """From `state.db`. A field added later needs a default, and one removed is ignored."""
+        return cls(**{own.name: data[own.name] for own in fields(cls) if own.name in data})
+
 
 class Miner:
     """Open failures are kept in `carried`, since their fixes may come in a later read."""
@@ -51,7 +56,7 @@ class Miner:
         self._transcript = transcript
         self._carried = carried
         self._calls: dict[str, list[str]] = carried.get("calls", {})
-        self._open = [Fix(**fix) for fix in carried.get("failures", [])]
+        self._open = [Fix.stored(fix) for fix in carried.get("failures", [])]
         self._task: str = carried.get("task", "")
         self._just_fixed: list[Fix] = []
         self.fixes: list[Fix] = []

@@ -17,6 +17,8 @@ _GENERIC = "module package command name named directory import variable table he
 
 def prose_score(description: str, advice: str, line: str, context: str) -> float:
     """How well a description fits one salient line; 0 if not at all. `context` is the rest."""
+    if any(_is_quoted(part, line) for part in description.partition("\n")[0].split("`")[1::2]):
+        return 1.0
     common = _plain(_COMMON)
     issue = _plain(description.partition("\n")[0]) - common
     written, said = _plain(f"{description} {advice}"), _plain(_message(line)) - common
@@ -35,6 +37,13 @@ def prose_score(description: str, advice: str, line: str, context: str) -> float
     # People who describe an error keep a phrase of it.
     is_quoted = bool(_phrases(description, common) & _phrases(message(line), common))
     return min(fit, 1.0) if fit >= (0.3 if is_quoted else 0.65) else 0
+
+
+def _is_quoted(fragment: str, line: str) -> bool:
+    """Whether a line has all of a fragment in backticks that looks like output, not a command."""
+    wanted = set(terms(fragment))
+    is_output = not fragment.islower() and (len(wanted) > 1 or fragment.isupper())
+    return is_output and bool(wanted) and wanted <= set(terms(line))
 
 
 def _in_order(text: str) -> list[str]:

@@ -55,18 +55,16 @@ def record(workspace: Workspace, lesson: Lesson, scope: str, fields: Fields) -> 
         return saved
 
 
-def learn_fixes(revision: Revision) -> list[Note]:
-    """Turn the fixes that mining found into lessons, and return the new ones."""
-    state, created = revision.state, []
-    waiting = state.execute(
-        "SELECT transcript, data FROM fixes WHERE learned = 0 ORDER BY json_extract(data, "
-        "'$.at'), call"
-    )
-    rows = waiting.fetchall()
-    rejected = _rejected_errors(revision) if rows else []
+def learn_fixes(revision: Revision) -> None:
+    """Turn the fixes that mining found into lessons."""
+    state = revision.state
+    rows = state.execute("SELECT transcript, data FROM fixes WHERE learned = 0").fetchall()
+    waiting = [(Fix.stored(json.loads(data)), transcript) for transcript, data in rows]
+    rejected = _rejected_errors(revision) if waiting else []
+    # The index does not yet have the lessons that this change has written.
     fresh: list[tuple[list[str], Note]] = []
-    for transcript, data in rows:
-        fix = Fix(**json.loads(data))
+
+    def learn(fix: Fix, transcript: str) -> None:
         lesson, line = drafted(fix), _key_tokens(fix.error)
         place = (fix.session, transcript, fix.uuid, fix.line, fix.call)
         source = Source(fix.call, fix.call, *place, quote=lesson.issue, at=fix.at)
@@ -74,22 +72,20 @@ def learn_fixes(revision: Revision) -> list[Note]:
         if known := known or _same_error(revision, lesson):
             revision.reinforce(known[0], source)
         elif fix.at > get_meta(state, "lost_at") and not any(_is_same(r, line) for r in rejected):
-            about = {
-                "origin": MINED,
-                "status": UNREVIEWED,
-                "agent": fix.agent_type,
-                "task": fix.task,
-            }
-            created.append(_create(revision, lesson, "local", about, source))
-            fresh.append((line, created[-1]))
-    state.execute("UPDATE fixes SET learned = 1 WHERE learned = 0")
-    return created
+            about = {"origin": MINED, "status": UNREVIEWED, "agent": fix.agent_type}
+            fresh.append(
+                (line, _create(revision, lesson, "local", about | {"task": fix.task}, source))
+            )
+        state.execute("UPDATE fixes SET learned = 1 WHERE call = ?", (fix.call,))
+
+    for fix, transcript in sorted(waiting, key=lambda pair: pair[0].at):
+        revision.attempt(learn, fix, transcript)
 
 
 def drafted(fix: Fix) -> Lesson:
     names = [name for name in shell.programs(fix.command) if not shell.only_looks(name)]
     program = names[0] if len(names) == 1 else ""
-    problem = re.sub(r"(?: imported)? from '?/\S+$", "", message(key_lines(fix.error)[0]))
+    problem = re.sub(r"(?: imported)? from '?/\S+$", "", message("".join(key_lines(fix.error)[:1])))
     problem = shorten(problem, 160)
     issue = f"`{program}` fails: {problem}" if program else problem
     command = shorten(fix.command.partition("\n")[0], 200)
@@ -99,7 +95,7 @@ def drafted(fix: Fix) -> Lesson:
 def fixes_in(state: sqlite3.Connection, transcripts: list[str]) -> list[Fix]:
     rows = state.execute("SELECT transcript, data FROM fixes ORDER BY rowid")
     wanted = set(transcripts)
-    return [Fix(**json.loads(data)) for transcript, data in rows if transcript in wanted]
+    return [Fix.stored(json.loads(data)) for transcript, data in rows if transcript in wanted]
 
 
 def _create(revision: Revision, lesson: Lesson, scope: str, fields: Fields, source: Source) -> Note:

@@ -66,7 +66,7 @@ def remedy(
     """What changed between a failure and its success, and whether that makes a lesson."""
     was, now = _bare(failed), _bare(passed)
     parts = (part for command in commands for part in re.split(r"\s*&&\s*", _bare(command)))
-    setup = list(filter(_is_setup, parts))
+    setup = [part for part in parts if _is_setup(part) and _bears_on(part, error)]
     configured = {path: change for path, change in edits.items() if _CONFIGURATION.search(path)}
     evidence = "\n".join(key_lines(error))
     if (not setup and not edits and _is_typo(was, now)) or (
@@ -117,8 +117,15 @@ def _is_setup(command: str) -> bool:
     )
 
 
+def _bears_on(step: str, error: str) -> bool:
+    """A step that removes, moves or kills is handed on only if the error names its object."""
+    program, _, objects = step.partition(" ")
+    is_blunt = program in ("rm", "mv", "cp", "kill", "pkill")
+    return not is_blunt or bool({t for t in terms(objects) if len(t) > 2} & set(terms(error)))
+
+
 def _bare(command: str) -> str:
-    return _PLUMBING.sub("", command).strip()
+    return _PLUMBING.sub("", re.sub(r"\s*\\\n\s*", " ", command)).strip()
 
 
 def _short(command: str) -> str:

@@ -52,7 +52,7 @@ def pipelines(command: str) -> list[list[str]]:
         else:
             if word.startswith("<<"):
                 break
-            if word and not piped:
+            if word.strip() and not piped:
                 found[-1].append(word)
             word = ""
             if char == "|" and last != "|":

@@ -55,6 +55,8 @@ def _add(index: Index, row: int, note: Note) -> None:
     pattern = lesson.pattern
     if pattern and pattern_problem(pattern):
         pattern = re.escape(pattern)
+    # A leading wildcard changes nothing about what matches, and squares the time.
+    pattern = re.sub(r"^\.\*[?+]?", "", pattern)
     terms = indexed(" ".join(map(message, key_lines(lesson.error)[:1])) or str(data["prose"]))
     index.db.execute(
         "INSERT INTO signatures VALUES (?, ?, ?, ?)", (row, note.id, pattern, marshal.dumps(data))

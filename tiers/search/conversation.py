@@ -8,12 +8,12 @@ from collections import defaultdict
 from itertools import islice
 
 from tiers.search.database import discard, is_busy, open_cache
+from tiers.search.index import VERSION
 from tiers.search.terms import any_of, indexed, terms
 from tiers.store import limits
 from tiers.store.project import Project
 from tiers.store.state import PATIENCE, get_meta, transaction
 
-_VERSION = 1
 _SCHEMA = """
 CREATE TABLE progress (copy TEXT, message INTEGER);
 CREATE VIRTUAL TABLE turns USING fts5 (terms, content = '', tokenize = 'ascii');
@@ -34,7 +34,7 @@ class ConversationIndex:
     def __init__(self, project: Project, state: sqlite3.Connection) -> None:
         self._path = project.history_file("conversation", "index.db")
         self._state = state
-        self._db = open_cache(self._path, _SCHEMA, _VERSION, PATIENCE)
+        self._db = open_cache(self._path, _SCHEMA, VERSION, PATIENCE)
 
     def close(self) -> None:
         self._db.close()
@@ -42,7 +42,7 @@ class ConversationIndex:
     def rebuild(self) -> None:
         self.close()
         discard(self._path)
-        self._db = open_cache(self._path, _SCHEMA, _VERSION, PATIENCE)
+        self._db = open_cache(self._path, _SCHEMA, VERSION, PATIENCE)
         self._catch_up()
 
     def refresh(self) -> None:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import marshal
 
+from tiers import __version__
 from tiers.search.database import Connection, DatabaseError, discard, in_memory, is_busy, open_cache
 from tiers.store.project import Project
 from tiers.store.scan import fingerprint, scan, stamp_of
@@ -18,8 +19,8 @@ if TYPE_CHECKING:
 
     Result = TypeVar("Result")
 
-# Raise this when the schema, the note parser or the terms change.
-VERSION = 1
+# Each release indexes afresh, so that its parser and terms may change freely.
+VERSION = int.from_bytes(__version__.encode()) % 1_000_000_007
 SCHEMA = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE notes (
@@ -29,7 +30,8 @@ CREATE TABLE notes (
 CREATE INDEX notes_by_id ON notes (id);
 CREATE TABLE sections (
     row INTEGER PRIMARY KEY, note INTEGER, id TEXT, tier TEXT, key TEXT, text TEXT, terms TEXT,
-    related TEXT, agents TEXT, paths TEXT, overrides TEXT, day TEXT, pinned INTEGER,
+    related TEXT, agents TEXT, paths TEXT, overrides TEXT, was TEXT, conflicts TEXT,
+    day TEXT, pinned INTEGER,
     importance REAL, expanded TEXT DEFAULT ''
 );
 CREATE INDEX sections_by_note ON sections (note);

@@ -137,7 +137,10 @@ def _add(index: Index, path: str, tier: str, stamp: int, ignored: tuple[str, ...
         except Unreadable as error:
             warnings.append(str(error))
     if note:
-        note = _with_own_id(index, note)
+        if _is_taken(index, note.id):
+            # A copy must not stand in for its original. With no stamp it is read again at every
+            # change, and so gets the id if the original goes.
+            note, stamp = replace(note, id=path_id(place_of(index.project, path))), 0
         warnings += note.warnings
     data = json.dumps(vars(note)) if note else None
     row = index.db.execute(
@@ -148,25 +151,24 @@ def _add(index: Index, path: str, tier: str, stamp: int, ignored: tuple[str, ...
         _add_sections(index, row or 0, note)
 
 
-def _with_own_id(index: Index, note: Note) -> Note:
-    """A note made by copying another carries its id, and must not stand in for it."""
-    others = index.db.execute("SELECT path FROM notes WHERE id = ?", (note.id,)).fetchall()
-    if any(os.path.exists(path) for (path,) in others):
-        return replace(note, id=path_id(place_of(index.project, note.path)))
-    return note
+def _is_taken(index: Index, note_id: str) -> bool:
+    others = index.db.execute("SELECT path FROM notes WHERE id = ?", (note_id,)).fetchall()
+    return any(os.path.exists(path) for (path,) in others)
 
 
 def _add_sections(index: Index, row: int, note: Note) -> None:
     labels = " ".join([*note.tags, *note.paths, "" if note.origin else note.title])
     evidence = " ".join(note.details.get(key, "") for key in ("command", "error"))
-    scope = ("\n".join(note.agents).lower(), "\n".join(note.paths), " ".join(note.overrides))
+    scope = ("\n".join(note.agents).lower(), "\n".join(note.paths))
+    links = (" ".join(note.overrides), note.details.get("was", ""), " ".join(note.conflicts))
     rank = (note.updated, note.pinned, note.importance)
     for section in sections_of(note):
         terms = indexed(f"{section.text} {labels} {evidence}")
         related = f"{indexed(' '.join(note.related))} {related_terms(terms)}"
+        content = (section.key, section.text, terms, related)
+        values = (row, note.id, note.tier, *content, *scope, *links, *rank)
         added = index.db.execute(
-            "INSERT INTO sections VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '')",
-            (row, note.id, note.tier, section.key, section.text, terms, related, *scope, *rank),
+            f"INSERT INTO sections VALUES (NULL, {'?, ' * len(values)} '')", values
         )
         index.db.execute(
             f"INSERT INTO {terms_table(note.tier)} (rowid, terms, related) VALUES (?, ?, ?)",

@@ -21,16 +21,20 @@ class Section:
 
 
 def sections_of(note: Note) -> list[Section]:
-    text = re.sub(r"<!--.*?-->", "", note.text, flags=re.S).strip() or note.title
+    text = re.sub(r"<!--(?:(?!<!--).)*?-->", "", note.text, flags=re.S).strip() or note.title
     if len(text) <= _WHOLE or note.tier != "semantic":
         is_titled = note.titled and note.title.rstrip("…") not in text
         return [Section(note.id, f"{note.title}\n{text}" if is_titled else text)]
     passages = [
-        f"{_label(note.title, heading)}\n{passage}"
-        for heading, blocks in _by_heading(text)
-        for passage in _packed(blocks)
+        (heading, text) for heading, blocks in _by_heading(text) for text in _packed(blocks)
     ]
-    return [Section(f"{note.id}/{n + 1}" if n else note.id, p) for n, p in enumerate(passages)]
+    return [
+        Section(
+            f"{note.id}/{n}" if n > 1 else note.id,
+            f"{_label(note.title, heading)} (part {n} of {len(passages)}):\n{passage}",
+        )
+        for n, (heading, passage) in enumerate(passages, 1)
+    ]
 
 
 def statements_of(note: Note) -> list[str]:
@@ -50,7 +54,7 @@ def statements_in(text: str) -> list[str]:
 
 
 def _label(title: str, heading: str) -> str:
-    return f"{title} › {heading}:" if heading and heading != title else f"{title}:"
+    return f"{title} › {heading}" if heading and heading != title else title
 
 
 def _by_heading(text: str) -> list[tuple[str, list[str]]]:

@@ -11,9 +11,10 @@ def entry(note_id: str, text: str, marks: list[str]) -> str:
     return f"- [{note_id}]{label} " + inert(text).replace("\n\n", "\n").replace("\n", "\n  ")
 
 
-def standing_marks(overrides: str, stale: str | None) -> list[str]:
+def standing_marks(overrides: str, was: str, stale: str | None) -> list[str]:
+    overridden = f"“{was}” in {overrides}" if was else overrides
     return [
-        overrides and f"newer; overrides {overrides}",
+        overrides and f"newer; overrides {overridden}",
         f"may be stale: {stale}" if stale else "",
     ]
 

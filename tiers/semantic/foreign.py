@@ -48,7 +48,7 @@ def read_foreign(source: Path, skipped: list[tuple[str, str]]) -> Iterator[Item]
         header = read_header(lines)
         text, given = "".join(lines[header.body :]).strip(), header.values
         name = "/".join(path.resolve().parts[-3:])
-        if path.name.lower() in _BY_SECTION:
+        if path.name.lower().removesuffix(".txt") in _BY_SECTION:
             # An auto-memory index only points at topic files, which are imported themselves.
             yield from _sections(
                 name, _INDEX_LINE.sub("", text) if path.name == "MEMORY.md" else text

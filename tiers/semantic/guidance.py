@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from tiers.learning.claim import claim_of
-from tiers.learning.compare import Relation, relate
+from tiers.learning.compare import DECISIVE, Relation, relate
 from tiers.learning.revision import Revision
 from tiers.learning.trust import STATED
 from tiers.search.sections import statements_in
@@ -41,7 +41,7 @@ def outdated_guidance(survey: Survey) -> Iterator[Proposal]:
         words = claim_of(statement).words
         for note in (note for note, own in stated if len(own & words) * 2 >= len(words)):
             relation = relate(statement, note.text)
-            if relation in (Relation.REPLACES, Relation.RETRACTS):
+            if relation in DECISIVE:
                 name = survey.project.shown(path)
                 title = f"Update {name}, which says “{shorten(statement, 120)}”"
                 text = note.text if relation is Relation.REPLACES else ""

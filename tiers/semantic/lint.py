@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tiers.learning.compare import Relation
+from tiers.learning.compare import DECISIVE, Relation
 from tiers.reflexion.lesson import lesson_of, pattern_problem
 from tiers.search.terms import fold
 from tiers.semantic.pairs import find_pairs, is_whole
@@ -64,7 +64,7 @@ def _pairs(project: Project, knowledge: list[Note]) -> Iterator[Problem]:
         other = project.shown(pair.older.path)
         if pair.relation is Relation.SAME and is_whole(pair.older) and is_whole(pair.newer):
             yield Problem(pair.newer.path, "duplicate", f"repeats {other}", "warning")
-        elif pair.relation in (Relation.REPLACES, Relation.RETRACTS):
+        elif pair.relation in DECISIVE:
             cause = (
                 f"“{shorten(pair.new_statement, 80)}” contradicts "
                 f"“{shorten(pair.old_statement, 80)}” in {other}"

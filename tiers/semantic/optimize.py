@@ -32,11 +32,11 @@ _FINDERS = (
 )
 
 
-def proposals(workspace: Workspace, focus: str = "") -> list[Proposal]:
+def proposals(workspace: Workspace, focus: str = "", reconsider: bool = False) -> list[Proposal]:
     survey, wanted = Survey(workspace), set(terms(focus))
     found: dict[str, Proposal] = {}
     for proposal in (proposal for finder in _FINDERS for proposal in finder(survey)):
-        if not survey.is_rejected(proposal.kind, proposal.subject):
+        if reconsider or not survey.is_rejected(proposal.kind, proposal.subject):
             found.setdefault(proposal.id, proposal)
     if not wanted:
         return list(found.values())

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from tiers.learning.claim import claim_of
 from tiers.learning.compare import Relation, relate
+from tiers.learning.detail import differ_in_detail
 from tiers.search.sections import statements_of
 from tiers.store.note import Note
 
@@ -49,6 +50,8 @@ def find_pairs(notes: list[Note]) -> list[Pair]:
                     and _same_audience(note, other)
                 ):
                     relation = relate(text, statement)
+                    if relation is Relation.UNSURE and _are_twins(text, statement):
+                        relation = Relation.REPLACES
                     if relation is not Relation.DISTINCT:
                         pairs.setdefault(
                             (other.id, note.id), Pair(relation, other, text, note, statement)
@@ -62,6 +65,11 @@ def find_pairs(notes: list[Note]) -> list[Pair]:
 def is_whole(note: Note) -> bool:
     """Whether a note says one thing, so that retiring that retires the note."""
     return len(statements_of(note)) <= 1 and "```" not in note.text
+
+
+def _are_twins(first: str, second: str) -> bool:
+    """The same words with another detail, as in `>= 18` and `<= 18`."""
+    return claim_of(first).terms == claim_of(second).terms and differ_in_detail(first, second)
 
 
 def _same_audience(first: Note, second: Note) -> bool:

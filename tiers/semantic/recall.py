@@ -37,7 +37,7 @@ _LEAST_SIZE = 40
 _POOL = 30
 _OLD_DAYS = 90
 _SELECT = (
-    "SELECT id, key, text, terms, related, agents, paths, overrides, day, "
+    "SELECT id, key, text, terms, related, agents, paths, overrides, was, day, "
     "(SELECT stale FROM standing WHERE standing.id = sections.id) FROM sections"
 )
 
@@ -51,7 +51,7 @@ def for_prompt(index: Index, prompt: str, agent: str, seen: set[str]) -> Recalle
     text = prompt if len(prompt) < 3000 else f"{prompt[:2000]} {prompt[-1000:]}"
     weights, whole = _weights(index, list(dict.fromkeys(terms(text)))[:200], size)
     named = [word.strip("@`'\",.:;()") for word in text.split() if "/" in word or "." in word[:-1]]
-    found = for_paths(index, named[:20], agent, seen) if named else []
+    found = _covering(index, named[:20], agent, seen) if named else []
     bar = _bar(size, whole, any(phrase in text.lower() for phrase in _SELF_CONTAINED))
     scored = []
     for row in _candidates(index, weights):
@@ -73,6 +73,11 @@ def for_prompt(index: Index, prompt: str, agent: str, seen: set[str]) -> Recalle
 
 def for_paths(index: Index, paths: list[str], agent: str, seen: set[str]) -> Recalled:
     """Notes whose `paths` cover one of these files."""
+    index.refresh("semantic")
+    return _covering(index, paths, agent, seen)
+
+
+def _covering(index: Index, paths: list[str], agent: str, seen: set[str]) -> Recalled:
     rows = index.db.execute(f"{_SELECT} WHERE paths != '' AND tier = 'semantic'").fetchall()
     rows = [row for row in rows if row[1] not in seen and is_for(row[5], agent)]
     if not rows:
@@ -121,9 +126,11 @@ def _candidates(index: Index, weights: dict[str, float]) -> list[tuple[str, ...]
 
 
 def _recalled(row: tuple[str, ...]) -> tuple[str, str]:
-    note_id, key, text, _, _, _, _, overrides, day, stale = row
+    note_id, key, text, _, _, _, _, overrides, was, day, stale = row
     is_old = day < time.strftime("%Y-%m-%d", time.gmtime(time.time() - _OLD_DAYS * 86400))
-    return key, entry(note_id, text, [*standing_marks(overrides, stale), f"from {day}" * is_old])
+    return key, entry(
+        note_id, text, [*standing_marks(overrides, was, stale), f"from {day}" * is_old]
+    )
 
 
 def _limit(index: Index) -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -16,6 +17,9 @@ from tiers.semantic.survey import Survey
 from tiers.store.note import shorten
 
 _MOST_CANDIDATES = 5
+_PERSONAL = re.compile(
+    r"(?i)\b(?:me|my|mine|i am|i'm|conmigo|mi|tôi)\b|나한테|我的|給我|给我|私[のに]"
+)
 
 
 def rules_to_share(survey: Survey) -> Iterator[Proposal]:
@@ -24,10 +28,17 @@ def rules_to_share(survey: Survey) -> Iterator[Proposal]:
         if note.scope != "local" or note.origin not in (STATED, MENTIONED) or is_withdrawal:
             continue
         if not survey.instructions.covers(note.text):
-            act = partial(_share, note.id, "knowledge")
-            title = f"Share: {shorten(note.text, 200)}"
+            is_personal = bool(_PERSONAL.search(note.text))
             yield Proposal(
-                "share", note.id, title, survey.said(note), "low", act, note.text, (note.id,)
+                "share",
+                note.id,
+                f"Share: {shorten(note.text, 200)}",
+                (*survey.said(note), *["It may be about you, and not the project."] * is_personal),
+                "medium" if is_personal else "low",
+                partial(_share, note.id, "knowledge"),
+                note.text,
+                (note.id,),
+                is_question=is_personal,
             )
 
 

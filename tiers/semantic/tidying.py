@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from tiers.learning.claim import claim_of
-from tiers.learning.compare import Relation, overlap, relate
+from tiers.learning.compare import DECISIVE, Relation, overlap, relate
 from tiers.learning.revision import Revision
 from tiers.search.sections import statements_of
 from tiers.semantic.pairs import Pair, find_pairs, is_whole
@@ -84,7 +84,7 @@ def _pair(older: Note, newer: Note) -> Pair:
         statements, key=lambda s: (relate(s, newer.text).value, -overlap(claim, claim_of(s)))
     )
     relation = relate(statement, newer.text)
-    is_decisive = relation in (Relation.REPLACES, Relation.RETRACTS)
+    is_decisive = relation in DECISIVE
     return Pair(relation if is_decisive else Relation.UNSURE, older, statement, newer, newer.text)
 
 
@@ -153,6 +153,7 @@ def _settle(pair: Pair, revision: Revision, _: str) -> None:
         key: [i for i in getattr(newer, key) if i != pair.older.id] or None
         for key in ("overrides", "conflicts")
     }
+    links["was"] = None
     if pair.relation is Relation.RETRACTS and not links["overrides"]:
         revision.retire(newer, "superseded", "retired")
     else:

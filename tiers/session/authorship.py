@@ -49,7 +49,7 @@ def persons_words(text: str) -> str:
     """What a person typed in a prompt, or nothing."""
     if "<" in text:
         text = _WRAPPER.sub("", text)
-    text = text.rpartition("## My request for Codex:")[2].strip()
+    text = text.strip()
     if text.startswith(("<command-name>", "<command-message>")):
         name, arguments = _COMMAND.search(text), _ARGUMENTS.search(text)
         is_focus = not name or name[1].rpartition(":")[2] in _FOCUSED

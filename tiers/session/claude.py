@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from tiers.session.authorship import persons_words, rejection_words, safe_text
@@ -16,9 +17,15 @@ BOOKKEEPING = frozenset(
     frame-link started result atis-latch api-request api-request-blob api-request-shape
     api-request-route cost-state tools-used call-started declined-call""".split()
 )
-_REJECTED = "The user doesn't want to"
+_REJECTED = (
+    "The user doesn't want to proceed with this tool use.",
+    "The user doesn't want to take this action",
+)
+# The first versions seen to give a mid-turn message an attachment, and to flag a rejection.
+_ATTACHES, _FLAGS_REJECTIONS = [2, 1, 100], [2, 1, 358]
+_HOLDS_SECRETS = re.compile(r"(?i)(?:^|[/\\])\.env[^/\\]*$|rc$|\.env$|credential|secret")
 _REFUSALS = (
-    _REJECTED,
+    *_REJECTED,
     "<tool_use_error>",
     "[Request interrupted",
     "Cancelled: parallel",
@@ -75,7 +82,7 @@ class ClaudeReader:
                 output, failed = _text(block.get("content")), bool(block.get("is_error"))
                 refused = failed and ("toolDenialKind" in record or output.startswith(_REFUSALS))
                 events.append(Result(origin, str(block["tool_use_id"]), output, failed, refused))
-                if failed and (output.startswith(_REJECTED) or record.get("userFeedback")):
+                if failed and _is_rejection(record, output):
                     words.append(record.get("userFeedback") or rejection_words(output))
                     context = self._carried["context"] = "rejection"
             elif block["type"] == "text":
@@ -109,7 +116,7 @@ class ClaudeReader:
             waiting.clear()
         elif waiting:
             origin.line, words = waiting.pop(0)
-            if operation == "remove" and words and not _attaches(self._carried.get("version", "")):
+            if operation == "remove" and words and _version(self._carried) < _ATTACHES:
                 said = self._said(origin, words, "mid-turn")
                 self._queued[:] = [*self._queued[-5:], short_digest(words)]
                 return said
@@ -126,9 +133,15 @@ class ClaudeReader:
         return [Message(origin, "user", text, context, scripted)]
 
 
-def _attaches(version: str) -> bool:
-    """From 2.1.100 on, a mid-turn message also gets an attachment, which has an id."""
-    return [int(part) for part in version.split(".") if part.isdigit()] >= [2, 1, 100]
+def _version(record: Record) -> list[int]:
+    return [int(part) for part in str(record.get("version", "")).split(".") if part.isdigit()]
+
+
+def _is_rejection(record: Record, output: str) -> bool:
+    """A tool can print the host's sentence, so where the host sets a flag only that counts."""
+    if record.get("userFeedback") or record.get("toolDenialKind") == "user-rejected":
+        return True
+    return output.startswith(_REJECTED) and _version(record) < _FLAGS_REJECTIONS
 
 
 def _is_person(record: Record, context: str) -> bool:
@@ -161,4 +174,6 @@ def _call(origin: Origin, block: Record) -> Call:
     if tool in EDIT_TOOLS and len(new := str(given.get("new_string", ""))) < 2000:
         old = str(given.get("old_string", "")).split("\n")
         change = "\n".join(line.strip() for line in new.split("\n") if line not in old)
+        if _HOLDS_SECRETS.search(path):
+            change = re.sub(r"([=:]).*", r"\1…", change)
     return Call(origin, str(block["id"]), tool, path, change)

@@ -84,7 +84,10 @@ class CodexReader:
         return []
 
     def _message(self, origin: Origin, role: str, text: str) -> list[Event]:
-        text = persons_words(text) if role == "user" else text.strip()
+        if role == "user":
+            # The editor extension puts a list of open tabs before the person's words.
+            text = persons_words(text).rpartition("## My request for Codex:")[2]
+        text = text.strip()
         key = short_digest(role + text)
         if not text or self._carried.get("last") == key or (role == "user" and origin.agent):
             return []

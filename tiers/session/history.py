@@ -92,6 +92,7 @@ def expire_copy(state: sqlite3.Connection, settings: Settings) -> None:
         )
         if not settings.keep_conversations:
             state.execute("DELETE FROM summaries")
+            state.execute("UPDATE cursors SET carried = json_remove(carried, '$.task')")
         if blanked.rowcount:
             renew_copy(state)
 

@@ -115,9 +115,7 @@ def _row(workspace: Workspace, path: str, message: Message) -> tuple[object, ...
 
 def timestamp(text: str) -> str:
     """A host's time in the one form that history uses, so that times compare as text."""
-    if len(text) == 24 and text[-1] == "Z" and text[10] == "T":
-        return f"{text[:19]}Z"
     try:
-        return datetime.fromisoformat(text).astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        return datetime.fromisoformat(text).astimezone(UTC).isoformat()[:19] + "Z"
     except (ValueError, OverflowError):
         return now()

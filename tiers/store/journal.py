@@ -7,10 +7,11 @@ renames. A full disk or a read-only folder fails at staging, when nothing has ch
 
 from __future__ import annotations
 
+import errno
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from tiers.store.atomic import read_if_present, stage, temporary_beside
@@ -58,7 +59,8 @@ class Change:
         current = self.read(path)
         if digest(current) != expected:
             raise _changed(self.project, path)
-        self.files.setdefault(path, _File(current, data, private)).after = data
+        before = self.files[path].before if path in self.files else current
+        self.files[path] = _File(before, data, private)
 
     def record(self, memory: str, verb: str, text: str) -> None:
         self.steps.append(Step(memory, verb, redact(text)))
@@ -88,7 +90,8 @@ def journalled(
 def recover(project: Project, state: sqlite3.Connection) -> None:
     """Finish, or clear away, a change whose process died."""
     if os.path.exists(project.history_file("staging")):
-        with Lock(project.history_file("journal.lock"), PATIENCE):
+        # If it still cannot be finished, reading can go on; the next change will say why.
+        with suppress(OSError), Lock(project.history_file("journal.lock"), PATIENCE):
             _finish(project, state)
 
 
@@ -116,6 +119,8 @@ def _prepare(change: Change, state: sqlite3.Connection) -> None:
     for path, file in files.items():
         if file.after is not None:
             stage(staged[path], path, file.after, file.private)
+        elif not os.access(os.path.dirname(path), os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), os.path.dirname(path))
     for path, file in files.items():
         if read_if_present(path) != file.before:
             raise _changed(project, path)
@@ -135,17 +140,21 @@ def _finish(project: Project, state: sqlite3.Connection) -> None:
         return
     # New files come first, so that a reader in between sees a duplicate and never a gap.
     pending = state.execute(
-        "SELECT path, before_digest, staged FROM change_files WHERE change IN "
+        "SELECT path, before_digest, after_digest, staged FROM change_files WHERE change IN "
         "(SELECT id FROM changes WHERE state = 'pending') ORDER BY staged IS NULL"
     )
-    for name, expected, staged in pending.fetchall():
+    is_all_written = True
+    for name, before, after, staged in pending.fetchall():
         path = os.path.join(project.main, name)
-        if digest(read_if_present(path)) != expected:
-            continue
+        current = digest(read_if_present(path))
         if staged is None:
-            remove(path)
-        elif os.path.exists(temporary := os.path.join(project.main, staged)):
+            # If a staged file was cleaned away, this may be the only copy of a note being moved.
+            if current == before and is_all_written:
+                remove(path)
+        elif current == before and os.path.exists(temporary := os.path.join(project.main, staged)):
             os.replace(temporary, os.path.realpath(path))
+        else:
+            is_all_written &= current == after
     state.execute("UPDATE changes SET state = 'done' WHERE state = 'pending'")
     for name in read_text(staging).splitlines():
         remove(os.path.join(project.main, name))

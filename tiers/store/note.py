@@ -20,7 +20,7 @@ _SPELLINGS = {
     "pinned": ("pinned", "pin"),
     "paths": ("paths", "path", "globs"),
 }
-_DETAILS = ("command", "error", "pattern", "severity", "agent", "task", "status", "key")
+_DETAILS = ("command", "error", "pattern", "severity", "agent", "task", "status", "key", "was")
 _HEADING = re.compile(r"^ {0,3}#{1,6}[ \t]+(.+)$|^(\S.*)\n={3,}[ \t]*$", re.M)
 CODE_BLOCK = re.compile(r"^[ \t]*(```+|~~~+).*?(?:^[ \t]*\1|\Z)", re.M | re.S)
 

@@ -50,7 +50,7 @@ class Project:
             self.common_dir = os.path.realpath(os.path.join(git_dir, common))
             index_name = f"index-{os.path.basename(git_dir)}.db"
             self.main = _main_checkout(self.common_dir)
-        self.history = _history_folder(root, self.common_dir)
+        self.history = history_folder(root, self.common_dir)
         self.index = os.path.join(self.history, index_name)
         recorded = _first_line(self.history_file("store"))
         self.initialised = recorded in (OWN_STORE, SERENA_STORE)
@@ -74,9 +74,10 @@ class Project:
 
     def owns(self, path: str) -> bool:
         """Whether a path, with links resolved, is one that Tiers may read or write."""
-        real = os.path.realpath(path)
-        if is_within(real, os.path.realpath(user_store())):
+        # Links in the user's own folder, as into a dotfiles repository, are the user's doing.
+        if is_within(os.path.abspath(path), user_store()):
             return True
+        real = os.path.realpath(path)
         homes = [home for home in (self.root, self.main) if is_within(real, home)]
         return any(".git" not in real[len(home) :].split(os.sep) for home in homes)
 
@@ -129,7 +130,7 @@ def _main_checkout(common_dir: str) -> str:
     return os.path.join(common_dir, "tiers", "checkout")
 
 
-def _history_folder(root: str, common_dir: str | None) -> str:
+def history_folder(root: str, common_dir: str | None) -> str:
     if common_dir:
         return os.path.join(common_dir, "tiers")
     from zlib import crc32

@@ -11,7 +11,9 @@ from functools import cache
 
 MASK = "[redacted]"
 
-_TOKENS = (
+# Each pattern with its hints, in lower case.
+_Patterns = tuple[tuple[tuple[str, ...], str], ...]
+_TOKENS: _Patterns = (
     (("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"gh[pousr]_[A-Za-z0-9]{20,}"),
     (("github_pat_",), r"github_pat_\w{20,}"),
     (("glpat-", "glrt-", "gldt-"), r"gl(?:pat|rt|dt)-[\w.-]{16,}"),
@@ -26,7 +28,7 @@ _TOKENS = (
     (("lin_api_", "sbp_", "ntn_"), r"(?:lin_api|sbp|ntn)_[A-Za-z0-9]{32,}"),
     (("sg.",), r"SG\.[\w-]{16,}\.[\w-]{16,}"),
     (("age-secret",), r"AGE-SECRET-KEY-\w{20,}"),
-    (("eyj",), r"eyJ[\w-]{8,}\.eyJ[\w-]{4,}\.[\w-]*"),
+    (("eyj",), r"(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{4,}\.[\w-]*"),
     ((":aa",), r"\d{8,10}:AA[\w-]{30,}"),
 )
 _VALUE = r"""(?P<secret>"[^"\n]{3,}"|'[^'\n]{3,}'|[^\s"'`,;&]{3,})"""
@@ -35,22 +37,35 @@ _NAMES = (
     r"|(?:api|access|secret|private|account|signing|encryption|master|license)[_-]?key(?:_base)?)"
 )
 _NAME_HINTS = ("passw", "passp", "_pass", "_pwd", "secret", "token", "key", "credential")
-_SETTINGS = (
+_SETTINGS: _Patterns = (
     (
         ("private key",),
         r"(?s)(?P<secret>-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----"
-        r"(?:.{0,20000}?-----END [A-Z ]*-----|[\w+/=\s\\]*))",
+        r"(?:(?:(?!-----BEGIN).){0,20000}?-----END [A-Z ]*-----|[\w+/=\s\\]*))",
     ),
     (("://",), r"://[^\s:/@]{0,200}:(?P<secret>(?!\d+/)[^\s\"']{1,200})@(?=[\w\[])"),
     (("://",), r"://(?P<secret>[A-Za-z0-9]{32,200})@"),
     (("hooks.slack.com", "/webhooks/"), r"(?:com/services|api/webhooks)/(?P<secret>[\w/-]{20,})"),
+    (
+        ("password=", "passwd=", "_pw=", "_pass=", "secret=", "_key=", "token="),
+        r"\b[A-Z0-9_]{0,60}(?:PASSWORD|PASSWD|_PW|_PASS|SECRET|_KEY|TOKEN)="
+        r"(?P<secret>(?![A-Z_]+\b|\S+[(\[]|~|\./|/[a-z]+/)(?=\S{0,80}\d)[^\s\"'`]{8,})",
+    ),
+    (("pwd=",), r"(?i);\s*pwd=(?P<secret>[^;\s\"']+)"),
+    (("_key ",), r"aws_secret_access_key (?P<secret>[\w/+]{20,})"),
+    (("docker login",), r"docker login .{0,200}?(?<= )-p ?(?P<secret>\S+)"),
+    (("cookie:",), r"(?i)\bcookie: ?(?P<secret>[\w.-]+=[^\n\"']{8,})"),
+    (
+        ("log in", "login", "sign in"),
+        r"(?i)(?:log ?in|sign in)\b.{0,40}? [\w.@-]+ / (?P<secret>(?=\S{0,40}\d)\S{6,})",
+    ),
     (("bearer ",), r"(?i)bearer (?P<secret>(?=[\w.~+/-]{0,80}\d)[\w.~+/=-]{12,})"),
     (("authorization",), r"(?i)authorization\W{1,4}(?:basic|token) (?P<secret>[\w+/=.-]{8,})"),
     (("curl",), r"curl\b.{0,300}? (?:-u|--user)[ =]?['\"]?[^\s:]+:(?P<secret>[^\s'\"]+)"),
     (("mysql", "sshpass"), r"(?:mysql\w* .{0,200}?(?<= )-p|sshpass -p ?)(?P<secret>[^\s-]\S+)"),
     (("sig=", "signature="), r"(?i)[?&](?:x-amz-)?sig(?:nature)?=(?P<secret>[\w%+/=-]{16,})"),
 )
-_GUESSES = (
+_GUESSES: _Patterns = (
     (_NAME_HINTS, rf"""(?i){_NAMES}\\?["']?[ \t]*(?P<sign>=>|:=|[=:])[ \t]*\\?{_VALUE}"""),
     (_NAME_HINTS, rf"(?i)--[\w-]{{0,20}}{_NAMES}(?P<sign> ){_VALUE}"),
     (
@@ -61,6 +76,7 @@ _GUESSES = (
 )
 _NOT_A_VALUE = re.compile(
     r"(?i)[$<{%*\[(=/~]|\.{1,3}/?|(?:true|false|none|null|nil|undefined|x{3,}|redacted)\b"
+    r"|(?:base|argon|sha|md|utf|aes|rsa|hs|rs|ed|pbkdf|oauth|uuid)-?\d+[a-z]{0,3}$"
     r"|your[_-]|[a-z_][\w.]*[(\[]|(?:os|process|self|this|env|config|settings|secrets)\.|\w+://"
 )
 
@@ -108,7 +124,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 
 def _mask_setting(match: re.Match[str]) -> str:
-    return match[0] if match["secret"].startswith(("$", "{", "<", "*")) else _masked(match)
+    return match[0] if match["secret"].startswith(("$", "{", "<", "*", MASK)) else _masked(match)
 
 
 def _mask_guess(match: re.Match[str]) -> str:

@@ -29,11 +29,11 @@ _LOCK_FILES = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun",
 
 @dataclass(frozen=True)
 class Check:
-    """`missing` names a program that the check needs and that is not installed."""
+    """`obstacle` says why the check cannot be run, if it cannot."""
 
     kind: str
     command: str
-    missing: str = ""
+    obstacle: str = ""
 
 
 def checks_for(root: str, level: str, configured: dict[str, str]) -> list[Check]:
@@ -51,7 +51,7 @@ def checks_for(root: str, level: str, configured: dict[str, str]) -> list[Check]
 
 def _check(kind: str, command: str) -> Check:
     program = shlex.split(command)[0]
-    return Check(kind, command, "" if shutil.which(program) else program)
+    return Check(kind, command, "" if shutil.which(program) else f"{program} is not installed")
 
 
 def _text(path: Path) -> str:
@@ -110,6 +110,8 @@ def _node(folder: Path) -> Iterator[Check]:
             k: v for k, v in package.get("scripts", {}).items() if "no test specified" not in v
         }
     except (ValueError, AttributeError, TypeError):
+        if (folder / "package.json").exists():
+            yield Check("lint", "package.json", "it is not valid JSON")
         return
     locked = (manager for name, manager in _LOCK_FILES.items() if (folder / name).exists())
     declared = str(package.get("packageManager", "")).partition("@")[0]
@@ -119,7 +121,11 @@ def _node(folder: Path) -> Iterator[Check]:
             yield _check(kind, f"{manager} run {name}")
         elif kind == "types" and (folder / "tsconfig.json").exists():
             compiler = os.path.join("node_modules", ".bin", "tsc")
-            yield Check(kind, f"{compiler} --noEmit", "" if (folder / compiler).exists() else "tsc")
+            yield Check(
+                kind,
+                f"{compiler} --noEmit",
+                "" if (folder / compiler).exists() else "tsc is not installed",
+            )
 
 
 def _go(folder: Path) -> Iterator[Check]:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
 
 from tiers.learning.revision import Revision
 from tiers.search.catalog import all_notes
 from tiers.store.note import Note
+from tiers.store.processes import git
+from tiers.store.project import SERENA_STORE, Project
 
 
 def prune(
@@ -22,6 +25,10 @@ def prune(
     days = settings.prune_days if older_than is None else min(older_than, 100_000)
     cutoff = (datetime.now(UTC) - timedelta(days=days)).strftime("%Y-%m-%dT%H:%M:%SZ")
 
+    project = revision.project
+    listed = git(project.main, "ls-files", "-z", "--", project.store_name) or ""
+    tracked = {os.path.join(project.main, *name.split("/")) for name in listed.split("\0")}
+
     def facts(note: Note) -> tuple[str, float, int]:
         learned, strength, order = history.get(note.id, (note.updated, 1.0, 0))
         return learned, strength, order
@@ -35,7 +42,7 @@ def prune(
 
     def is_due(note: Note) -> bool:
         learned, strength, _ = facts(note)
-        if note.pinned or revision.is_read_only(note):
+        if note.pinned or revision.is_read_only(note) or _is_theirs(note, project, tracked):
             return False
         if older_than is not None:
             return learned <= cutoff
@@ -49,3 +56,8 @@ def prune(
     for note in due:
         revision.retire(note, "pruned", "pruned")
     return due
+
+
+def _is_theirs(note: Note, project: Project, tracked: set[str]) -> bool:
+    """A store shared with Serena may have had folders of these names before Tiers came."""
+    return note.path in tracked or (project.store_name == SERENA_STORE and not note.origin)

@@ -83,8 +83,8 @@ def validate(
 
 def _run(check: Check, name: str, folder: str, timeout: float) -> Finding:
     name = safe_text(name)
-    if check.missing:
-        return Finding(check.kind, name, UNCHECKED, f"{check.missing} is not installed")
+    if check.obstacle:
+        return Finding(check.kind, name, UNCHECKED, check.obstacle)
     began = time.monotonic()
     # CI keeps test runners out of watch mode. Merging the streams keeps the output in order.
     merged = f"exec 2>&1\n{check.command}" if os.name == "posix" else f"({check.command}) 2>&1"

@@ -24,7 +24,8 @@ _WORTHWHILE_BYTES = 20_000_000
 
 @contextmanager
 def helped(workspace: Workspace, transcripts: list[str]) -> Iterator[None]:
-    if len(transcripts) < 4 or (os.cpu_count() or 1) < 2 or _size(transcripts) < _WORTHWHILE_BYTES:
+    can_split = len(transcripts) >= 4 and (os.cpu_count() or 1) > 1 and not workspace.is_rehearsal
+    if not can_split or _size(transcripts) < _WORTHWHILE_BYTES:
         yield
         return
     command = [sys.executable, "-P", "-m", __name__, workspace.project.root]

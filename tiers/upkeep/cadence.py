@@ -24,8 +24,7 @@ def run_due(revision: Revision) -> list[str]:
     for name, (every, step) in steps.items():
         last = int(get_meta(state, f"turns:{name}", "0"))
         periods = (int(get_meta(state, "turns", "0")) - last) // every if every else 0
-        if periods:
-            step(revision, periods)
+        if periods and revision.attempt(step, revision, periods):
             set_meta(state, f"turns:{name}", last + periods * every)
             ran.append(name)
     return ran

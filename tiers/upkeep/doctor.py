@@ -31,6 +31,7 @@ _REMEDIES = {
     "embeddings": "Mend the cause; until then everything works lexically.",
     "history": "Nothing to do; undo and ranking start afresh.",
     "transcripts": "Make the file readable, then run `tiers upkeep`.",
+    "learning": "Mend the cause, then run `tiers upkeep`; the rest was learned.",
     "worker": "Run `tiers upkeep` to see it fail in the foreground.",
 }
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from tiers.store.atomic import TEMPORARY_GLOB, read_if_present, write_atomically
 from tiers.store.compose import append_text
 from tiers.store.errors import TiersError
 from tiers.store.private import read_text, remove, write_text
-from tiers.store.project import LOCAL_FOLDERS, STORE_FILE, Project, find_project
+from tiers.store.project import LOCAL_FOLDERS, STORE_FILE, Project, find_project, history_folder
 from tiers.store.settings import STORE_FORMAT, load_settings
 from tiers.store.state import get_meta, open_state, set_meta
 from tiers.upkeep.skills import install_skills, remove_skills, skill_paths
@@ -47,6 +48,10 @@ def install(project: Project, hosts: Sequence[str], for_user: bool) -> Installed
         )
     files = {host: SettingsFile.read(settings_path(host, root)) for host in hosts}
     _create_store(project)
+    earlier = history_folder(project.root, None)
+    if not os.path.exists(project.history) and os.path.isdir(earlier):
+        # The project has become a git repository since it was set up.
+        shutil.move(earlier, project.history)
     result = Installed(project)
     with closing(open_state(project)) as state:
         for host, file in files.items():

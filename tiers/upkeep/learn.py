@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from tiers.learning.extract import Extraction, apply
+from tiers.learning.apply import apply_extraction
+from tiers.learning.extract import Extraction
 from tiers.learning.revision import Revision, revising
-from tiers.learning.update import Updater
 from tiers.reflexion.mine import Miner
 from tiers.reflexion.record import learn_fixes
 from tiers.session.history import expire_copy
@@ -41,7 +41,7 @@ def learn(
 ) -> Learned:
     """Apply what was extracted and mined. `finish` adds to the same change."""
     with revising(workspace, actor, dry_run) as revision:
-        apply(Updater(revision), found)
+        apply_extraction(revision, found)
         learn_fixes(revision)
         ran = run_due(revision)
         if finish:

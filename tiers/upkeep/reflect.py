@@ -86,7 +86,7 @@ def apply_from_agent(
         found = Extraction(
             True, reply.operations, json.loads(get_meta(state, f"briefed:{transcript}", "[]"))
         )
-        if reply.summary and not dry_run:
+        if reply.summary:
             save_summary(state, transcript, reply.summary)
         written = reply.record | ({"summary": [reply.summary]} if reply.summary else {})
         return _conclude(workspace, [transcript], focus, found, written, dry_run)

@@ -18,12 +18,11 @@ from tiers.semantic.staleness import find_stale
 from tiers.session.ingest import unread
 from tiers.session.locate import project_transcripts, with_subagents
 from tiers.store import inbox
-from tiers.store.errors import TiersError
 from tiers.store.failures import log_failure
 from tiers.store.journal import mark_standing_changed
 from tiers.store.locks import Busy, Lock
 from tiers.store.note import shorten
-from tiers.store.private import write_text
+from tiers.store.private import remove, write_text
 from tiers.store.project import Project, require_project
 from tiers.store.scan import stamp_of
 from tiers.store.state import get_meta, now, set_meta, transaction
@@ -71,6 +70,9 @@ def _round(
     transcripts = [p for m in mail.values() if m[0] == "transcript" for p in with_subagents(m[-1])]
     if in_foreground or ["sweep"] in mail.values():
         write_text(project.history_file("swept"), "")
+        # A sweep tries everything again, so what still fails is reported again.
+        for part in ("transcripts", "learning"):
+            remove(project.history_file("health", f"{part}.error"))
         transcripts = (
             project_transcripts(project, codex=bool(get_meta(workspace.state, "host:codex")))
             + transcripts
@@ -80,7 +82,7 @@ def _round(
         for path in progress(waiting):
             try:
                 read(workspace, [path])
-            except TiersError as error:
+            except Exception as error:  # noqa: BLE001 - one file must not stop the others
                 log_failure(project, "transcripts", error)
     _record_outcomes(workspace, mail)
     for name in mail:

@@ -11,14 +11,16 @@ from tiers.learning.prose import own_sentences
 from tiers.learning.scorer import cues_by_sentence, fitted
 from tiers.session.history import Turn
 from tiers.store.note import shorten
+from tiers.store.redact import MASK
 
 # Past this length a message is a document or a specification, whose "always" is about one task.
 _CONVERSATIONAL = 1500
 _MOST_CANDIDATES = 2
 _OPENERS = "keep let's don't i'm i'd we're run put write add test remove maybe avoid only".split()
 _CONTINUES = re.compile(
-    r"(?i)(?:it|they|that|because|otherwise|not|so|only|except)\b|.*\binstead\W*$"
+    r"(?i)(?:it|they|that|because|otherwise|not|so|only|except|but|unless)\b|.*\binstead\W*$"
 )
+_TAKEN_BACK = re.compile(r"(?i)(?:actually,? )?(?:just kidding|jk\b|scratch that|never ?mind\W*$)")
 _MAY_CORRECT = re.compile(
     r"(?i)\b(?:now|actually|instead|longer|anymore|forget|scrap|disregard|\w{3,}ed)\b|[^\x00-\x7f]"
 )
@@ -39,11 +41,17 @@ def operations_for(turn: Turn) -> list[Operation]:
                 continue
             op = "UPDATE"
         quote, following = sentence, sentences[number + 1 : number + 2]
+        if following and _TAKEN_BACK.match(following[0]):
+            continue
         if op == "ADD" and following and _completes(sentence, following[0]):
             quote, used = f"{sentence} {following[0]}", number + 1
         text = _tidied(quote)
         if len(text.split()) > 1 or not text.isascii():
-            operations.append(Operation(op, kind or "fact", text, turn, quote))
+            # "The key is [redacted]" would only take up room.
+            is_hollow = text.rstrip(".").endswith(f"is {MASK}")
+            operations.append(
+                Operation(op, "fact" if is_hollow else kind or "fact", text, turn, quote)
+            )
     return operations
 
 

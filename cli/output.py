@@ -80,6 +80,7 @@ def print_steps(steps: Sequence[Step], most: int = _MOST_STEPS, indent: str = ""
 
 
 def print_learned(learned: Learned) -> None:
-    print_steps(learned.steps)
+    new = {step.memory for step in learned.steps if step.verb != "reinforced"}
+    print_steps([s for s in learned.steps if s.verb != "reinforced" or s.memory not in new])
     if learned.change:
         say(f"Undo with `tiers undo {learned.change}`, or drop one with `tiers forget ID`.")

@@ -14,8 +14,8 @@ def embedded(shop, embed_model):
 
 
 def test_a_paraphrase_reinforces_but_a_reversal_still_replaces(embedded):
-    embedded.run("remember", "The events table is partitioned by event_date.")
-    assert embedded.json("remember", "event_date is the partition key on events.")["op"] == "NOOP"
+    embedded.run("remember", "the events table is partitioned by event_date")
+    assert embedded.json("remember", "event_date is the partition key on events")["op"] == "NOOP"
     embedded.run("remember", "Use pnpm, not npm.")
     assert embedded.json("remember", "Use npm, not pnpm.")["op"] == "UPDATE"
 

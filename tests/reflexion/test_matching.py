@@ -114,10 +114,11 @@ def test_a_pattern_comes_first_and_a_dangerous_one_is_refused(shop):
     "text",
     [
         "## Known Issue\nSQLite says the db is locked\n\n## Solution\nStop the dev server",
-        "**Known Issue:** `OperationalError: database is locked` on start\n**Solution:** Stop the dev server",
+        "**Known Issue:** `OperationalError: database is locked` on start\n"
+        "**Solution:** Stop the dev server",
         "**Problem:** SQLite says the db is locked\r\n**Fix:** Stop the dev server",
-        "# Locks\n### known issue\nIt fails:\n```\nError: database is locked\n```\n### "
-        "SOLUTION:\nStop the dev server",
+        "# Locks\n### known issue\nIt fails:\n```\nError: database is locked\n```\n"
+        "### SOLUTION:\nStop the dev server",
     ],
 )
 def test_a_lesson_written_by_hand_applies_at_the_next_hook(shop, text):

@@ -24,7 +24,7 @@ def test_a_format_1_store_and_history_open_whole(bare, home):
         assert {key: found[memory["id"]][key] for key in memory} == memory
     assert bare.json("search", "--tier", "session", "discount")["results"]
     assert bare.json("reflexion", "match", stdin="KeyError: 'SHOP_DB'")["lessons"]
-    lesson = next(memory["id"] for memory in expected if memory["tier"] == "reflexion")
+    lesson = next(memory["id"] for memory in expected if "SHOP_DB" in memory["title"])
     assert bare.json("why", lesson)["tally"]["helped"] == 1
 
 

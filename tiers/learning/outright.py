@@ -9,9 +9,10 @@ import re
 from functools import lru_cache
 
 _LEAD_IN = re.compile(
-    r"(?i)^(?:(?:no|nope|nit|tbh|yes|yeah|yep|ok(?:ay)?|also|and|but|so|oh|well|hey|actually|btw|fyi|again"
-    r"|by the way|one more thing|wait|stop|hmm+|alright|note|important|reminder|correction|ps"
-    r"|(?:as |like )?i (?:already )?(?:told you|said)|that'?s (?:wrong|not right)|for future reference|for the record|just so you know|heads up)"
+    r"(?i)^(?:(?:no|nope|nit|tbh|yes|yeah|yep|ok(?:ay)?|also|and|but|so|oh|well|hey|actually|btw"
+    r"|fyi|again|by the way|one more thing|wait|stop|hmm+|alright|note|important|reminder|correction|ps"
+    r"|(?:as |like )?i (?:already )?(?:told you|said)|that'?s (?:wrong|not right)"
+    r"|for future reference|for the record|just so you know|heads up)"
     r"\b\s*[,:.!—–-]+\s*|(?:and|also|but|oh|btw|fyi|tbh|please|pls|which means)\s+)+"
 )
 _REMEMBER = re.compile(
@@ -107,7 +108,8 @@ _DANGLING = re.compile(
     r"|그거|그렇게|[这這那][样樣个個](?![项項仓])|それ|:$|…"
 )
 _HEDGED = re.compile(
-    r"(?i)\b(?:(?:bug|crash|error) (?:happens|occurs)|maybe|perhaps|i guess|not sure|wonder\w*|what if|suppose|e\.g\. say|says?|(?<!what i )said"
+    r"(?i)\b(?:(?:bug|crash|error) (?:happens|occurs)|maybe|perhaps|i guess|not sure|wonder\w*"
+    r"|what if|suppose|e\.g\. say|says?|(?<!what i )said"
     r"|claims?|according to)\b|[\"“][^\"”]*\b(?:always|never)\b"
 )
 

@@ -16,8 +16,8 @@ _INTRODUCES_PASTE = re.compile(
 )
 # What follows "Translate to French:" is the task's material.
 _INTRODUCES_MATERIAL = re.compile(
-    r"(?i)\W*(?:please )?(?:translate|add|write|put|rewrite|reword|change|summari[sz]e|replace|print"
-    r"|insert|proofread|make it say)\b[^:.]{0,60}:(?:\s|$)"
+    r"(?i)\W*(?:please )?(?:translate|add|write|put|rewrite|reword|change|summari[sz]e|replace"
+    r"|print|insert|proofread|make it say)\b[^:.]{0,60}:(?:\s|$)"
 )
 _LISTED_RULE = re.compile(
     r"(?im)^([^\n:]{0,40}\b(?:always|never|rules?|conventions?|from now on)\b[^\n:]{0,60}:) *\n+"

@@ -21,7 +21,7 @@ from tiers.store import inbox
 from tiers.store.failures import log_failure
 from tiers.store.journal import mark_standing_changed
 from tiers.store.locks import Busy, Lock
-from tiers.store.note import shorten
+from tiers.store.note import short_digest, shorten
 from tiers.store.private import remove, write_text
 from tiers.store.project import Project, require_project
 from tiers.store.scan import stamp_of
@@ -123,7 +123,7 @@ def _mark_stale(workspace: Workspace, is_forced: bool) -> None:
     marked = dict(state.execute("SELECT * FROM stale").fetchall())
     # A file deleted or restored without git's knowledge changes no stamp, hence the hour.
     git_index = stamp_of(os.path.join(project.git_dir or "", "index"))
-    inputs = f"{workspace.index.get('files:semantic')} {git_index} {now()[:13]}"
+    inputs = short_digest(f"{workspace.index.get('files:semantic')} {git_index} {now()[:13]}")
     if inputs == get_meta(state, "stale_inputs") and not marked and not is_forced:
         return
     found = {

@@ -15,11 +15,11 @@ WRITERS, WRITES = 16, 50
 
 
 def write_many(project, seed):
-    rng, acknowledged = random.Random(seed), []
+    rng, acknowledged, quiet = random.Random(seed), [], subprocess.DEVNULL
     for _ in range(WRITES):
         text = f"{uuid.uuid4().hex} owns {uuid.uuid4().hex}."
         with subprocess.Popen(
-            [TIERS, "remember", text], cwd=project.root, stdout=subprocess.DEVNULL
+            [TIERS, "remember", text], cwd=project.root, stdout=quiet, stderr=quiet
         ) as process:
             try:
                 process.wait(rng.uniform(0.2, 3) if rng.random() < 0.4 else None)

@@ -8,7 +8,7 @@ from table import percent, table
 
 from tiers.learning.compare import relate
 
-SETS = ("pairs.jsonl", "pairs-more.jsonl", "pairs-held-out.jsonl")
+SETS = ("pairs.jsonl", "pairs-more.jsonl", "pairs-held-out.jsonl", "pairs-recast.jsonl")
 
 
 def scores(pairs, verdicts):

@@ -32,13 +32,8 @@ def command(path: Path, dry_run: bool, as_json: bool) -> None:
         return print_json(vars(result) | {"skipped": skipped})
     for name, cause in result.skipped:
         say(f"warning: {name} {cause}")
-    done = (
-        f"{counted(len(result.added), 'note')}, {len(result.updated)} updated, {result.known} "
-        "already known."
-    )
-    click.echo(f"{'Would import' if dry_run else 'Imported'} {done}")
-    return (
+    added = f"{'Would import' if dry_run else 'Imported'} {counted(len(result.added), 'note')}"
+    click.echo(f"{added}, {len(result.updated)} updated, {result.known} already known.")
+    if (result.added or result.updated) and not dry_run:
         say("`tiers undo` reverts it.")
-        if (result.added or result.updated) and not dry_run
-        else None
-    )
+    return None

@@ -79,10 +79,7 @@ def command(
     if "codex" in hosts:
         say("Codex runs hooks only once you trust them; it asks at its next start.")
     if not shutil.which("tiers"):
-        say(
-            "`tiers` is not on your PATH, which the slash commands need; install it with pipx or "
-            "uv."
-        )
+        say("The slash commands need `tiers` on your PATH; install it with pipx or uv.")
     return say(
         "Ready. Start a new session and work as usual; `tiers status` shows what is learned."
     )
@@ -99,11 +96,8 @@ def _choose(project: Project, thinker: str | None, embed: str | None, may_ask: b
         say(_OFFER.format(calls=settings.daily_calls))
         thinker = "claude" if click.confirm("Use it? (recommended)", err=True) else None
     if may_ask and not embed and not settings.embed_model and find_spec("onnxruntime"):
-        embed = (
-            DEFAULT_MODEL
-            if click.confirm("Download a 90 MB model for semantic search?", err=True)
-            else None
-        )
+        is_wanted = click.confirm("Download a 90 MB model for semantic search?", err=True)
+        embed = DEFAULT_MODEL if is_wanted else None
     if thinker:
         save_setting(path, "thinker", thinker)
     if embed:

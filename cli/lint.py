@@ -21,9 +21,9 @@ def command(as_json: bool) -> None:
     Exits 1 on an error. It is offline, and works in a fresh clone without `init`, as in CI.
     """
     project = find_project(os.getcwd())
-    with opened(
-        project if os.path.isdir(project.store) else require_project(os.getcwd())
-    ) as memory:
+    if not os.path.isdir(project.store):
+        project = require_project(os.getcwd())
+    with opened(project) as memory:
         problems = lint(memory)
     errors = sum(problem.severity == "error" for problem in problems)
     if as_json:

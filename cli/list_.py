@@ -47,7 +47,7 @@ def command(tiers: tuple[str, ...], scope: str | None, tag: str | None, as_json:
 
 
 def _line(note: Note) -> str:
-    is_statement = note.tier != "reflexion" and "\n" not in note.text and note.status != "record"
+    is_statement = note.is_fact and "\n" not in note.text
     only = ", ".join([*note.agents, *note.paths])
     marks = "(pinned) " * note.pinned + f"(only {only}) " * bool(only)
     return marks + (note.text if is_statement else note.title)

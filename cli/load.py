@@ -16,7 +16,7 @@ from .output import print_json
 def command(agent: str, host: str, as_json: bool) -> None:
     """Print exactly what an agent is given at its start."""
     with workspace() as memory:
-        text, _ = memory.index.healing(lambda: load(memory.index, host, agent.lower()))
+        text, _ = memory.index.healing(load, host, agent.lower())
     if as_json:
         print_json({"text": text, "units": units(text)})
     else:

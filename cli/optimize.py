@@ -85,19 +85,17 @@ def command(
 
 def _list(memory: Workspace, found: list[Proposal], as_json: bool) -> None:
     if as_json:
-        names = ("id", "kind", "title", "evidence", "risk", "text", "is_question", "outside_store")
-        return print_json(
-            {
-                "proposals": [
-                    {n: getattr(p, n) for n in names} | {"diff": "\n".join(preview(memory, p))}
-                    for p in found
-                ]
-            }
-        )
+        return print_json({"proposals": [_described(memory, proposal) for proposal in found]})
     for proposal in found:
         show(memory, proposal, proposal.id)
     how = "Accept with --yes or --accept ID, or run `tiers optimize` in a terminal."
     return say(f"{counted(len(found), 'proposal')}. {how}" if found else "Nothing to review.")
+
+
+def _described(memory: Workspace, proposal: Proposal) -> dict[str, object]:
+    names = ("id", "kind", "title", "evidence", "risk", "text", "is_question", "outside_store")
+    diff = "\n".join(preview(memory, proposal))
+    return {name: getattr(proposal, name) for name in names} | {"diff": diff}
 
 
 def _brief(found: list[Proposal]) -> str:
@@ -108,9 +106,6 @@ def _brief(found: list[Proposal]) -> str:
             f"{proposal.title}"
         )
         lines += [f"    {' '.join(evidence.split())[:300]}" for evidence in proposal.evidence]
-    return inert(
-        "\n".join(
-            lines
-            + [f"{len(found) - _BRIEFED} more wait for the next review."] * (len(found) > _BRIEFED)
-        )
-    )
+    if len(found) > _BRIEFED:
+        lines.append(f"{len(found) - _BRIEFED} more wait for the next review.")
+    return inert("\n".join(lines))

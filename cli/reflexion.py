@@ -120,7 +120,7 @@ def match(failing: str, as_json: bool) -> None:
     """Match an error on stdin, and explain the verdict. Exits 1 if no lesson applies."""
     failure = Failure(failing, safe_text(_piped()[-100_000:]))
     with workspace() as memory:
-        found = memory.index.healing(lambda: verdicts(memory.index, failure))
+        found = memory.index.healing(verdicts, failure)
         best = best_lessons(found)
         notes = [memory.find(verdict.lesson) for verdict in best]
     others = [verdict for verdict in found if not verdict.applies][:3]
@@ -133,14 +133,8 @@ def match(failing: str, as_json: bool) -> None:
         for note, verdict in zip(notes, best, strict=True):
             click.echo(f"{_card(note)}\n{dim(f'Matched “{verdict.line}”: {verdict.reason}.')}")
         if not best:
-            say(
-                "No lesson applies"
-                + (
-                    f" to “{failure.salient[0]}”."
-                    if failure.salient
-                    else ": there is no error text."
-                )
-            )
+            about = f" to “{failure.salient[0]}”" if failure.salient else ": there is no error text"
+            say(f"No lesson applies{about}.")
             for verdict in others:
                 say(f"Not {verdict.lesson}: {verdict.reason}.")
     if not best:

@@ -48,18 +48,15 @@ def command(
         for text in sys.stdin if query == ("-",) else [" ".join(query)]:
             hits = searcher.search(text, limit)
             if as_json:
-                print_json(
-                    {
-                        "results": [
-                            {k: v for k, v in vars(h).items() if h.role or v is not None}
-                            for h in hits
-                        ]
-                    }
-                )
+                print_json({"results": list(map(_described, hits))})
             elif not hits:
                 say("Nothing matches.")
             else:
                 click.echo("\n".join(_shown(hit, text) for hit in hits))
+
+
+def _described(hit: Hit) -> dict[str, object]:
+    return {name: value for name, value in vars(hit).items() if hit.role or value is not None}
 
 
 def _shown(hit: Hit, query: str) -> str:

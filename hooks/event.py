@@ -45,7 +45,7 @@ class Event:
 
         index = Index(self.project, _PATIENCE, _ALLOWANCE)
         try:
-            return index.healing(lambda: action(index))
+            return index.healing(action)
         finally:
             self.is_index_behind = index.behind
             index.db.close()

@@ -70,10 +70,9 @@ def _respond(event: Event, name: str) -> bytes:
 
 def _notice(event: Event) -> str:
     lines = take_notices(event.project)
-    more = [f"and {len(lines) - _MOST_NOTICES} more: see `tiers log`"] * (
-        len(lines) > _MOST_NOTICES
-    )
-    return "\n".join(f"Tiers: {line}" for line in lines[:_MOST_NOTICES] + more)
+    if len(lines) > _MOST_NOTICES:
+        lines[_MOST_NOTICES:] = [f"and {len(lines) - _MOST_NOTICES} more: see `tiers log`"]
+    return "\n".join(f"Tiers: {line}" for line in lines)
 
 
 def _project(payload: dict[str, Any], host: str) -> Project | None:

@@ -7,6 +7,7 @@ import time
 
 from tiers.session.slug import project_folder
 from tiers.store import inbox
+from tiers.store.private import modified
 from tiers.upkeep.launch import wake_worker
 
 from .event import Event
@@ -27,22 +28,15 @@ def on_stop(event: Event) -> None:
 def catch_up(event: Event) -> None:
     """Wake the worker if anything has happened since it last ran."""
     project = event.project
-    ran = _modified(project.history_file("swept"))
+    ran = modified(project.history_file("swept"))
     folder = project_folder(project.root)
     names = os.listdir(folder) if os.path.isdir(folder) else []
     changed = [os.path.join(folder, name) for name in names if name.endswith(".jsonl")]
     changed += [project.history_file("staging"), os.path.join(project.git_dir or "", "index")]
-    is_due = time.time() - ran > _SWEEP_SECONDS or any(_modified(path) >= ran for path in changed)
+    is_due = time.time() - ran > _SWEEP_SECONDS or any(modified(path) >= ran for path in changed)
     if is_due or event.is_index_behind or inbox.waiting(project):
         try:
             inbox.post(project, "sweep")
             wake_worker(project)
         except OSError:
             pass
-
-
-def _modified(path: str) -> float:
-    try:
-        return os.path.getmtime(path)
-    except OSError:
-        return 0

@@ -97,9 +97,7 @@ class Tiers:
     def load(self, *, agent: str = "main") -> str:
         """The text that an agent of this type is given at its start."""
         with _opened(self._project) as workspace:
-            return workspace.index.healing(lambda: _load(workspace.index, "claude", agent.lower()))[
-                0
-            ]
+            return workspace.index.healing(_load, "claude", agent.lower())[0]
 
     def add_lesson(
         self,
@@ -119,8 +117,8 @@ class Tiers:
     def match_lesson(self, error: str, *, command: str = "") -> Memory | None:
         """The lesson that the failure hook would give for this output, if any."""
         with _opened(self._project) as workspace:
-            index, failure = workspace.index, _match.Failure(command, error)
-            best = _match.best_lessons(index.healing(lambda: _match.verdicts(index, failure)))
+            found = workspace.index.healing(_match.verdicts, _match.Failure(command, error))
+            best = _match.best_lessons(found)
             return _memory(workspace.find(best[0].lesson)) if best else None
 
 

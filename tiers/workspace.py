@@ -57,12 +57,12 @@ class Workspace:
         self.state, self.is_rehearsal = copy, True
 
     def refresh(self, *tiers: str) -> None:
-        self.index.healing(lambda: self.index.refresh(*(tiers or TIERS)))
+        self.index.healing(Index.refresh, *(tiers or TIERS))
 
     def notes(self, *tiers: str) -> list[Note]:
-        def read() -> list[Note]:
-            self.index.refresh(*(tiers or TIERS))
-            return catalog.all_notes(self.index, *tiers)
+        def read(index: Index) -> list[Note]:
+            index.refresh(*(tiers or TIERS))
+            return catalog.all_notes(index, *tiers)
 
         return self.index.healing(read)
 

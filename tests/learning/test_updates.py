@@ -27,6 +27,7 @@ from tiers.learning.compare import Relation, relate
         ("Ask ops or security first", "Ask ops and security first", "UNSURE"),
         ("Tests may use the network", "Tests must use the network", "UNSURE"),
         ("We use Jest for tests", "We don't use Jest anymore, we switched to Vitest", "REPLACES"),
+        ("Store uploads on the NAS", "Uploads are encrypted on the NAS", "DISTINCT"),
         ("Staging runs on port 8080", "Production runs on port 9090", "DISTINCT"),
         ("Worker 1 is in Paris", "Worker 2 is in Paris", "DISTINCT"),
         ("Don't log passwords", "Don't log addresses", "DISTINCT"),

@@ -268,3 +268,10 @@ def test_sdk_prompts_can_be_left_out(shop):
     shop.transcript(user(RULE, promptSource="sdk"))
     shop.run("upkeep")
     assert not shop.memories()
+
+
+@pytest.mark.parametrize("field", ["sessionId", "uuid", "agentId"])
+def test_half_a_surrogate_pair_costs_nothing(shop, field):
+    record = user(f"{RULE} \ud83d") | {field: "a\udc80"}
+    shop.run("reflect", "--transcript", shop.write("cut.jsonl", json.dumps(record) + "\n"))
+    assert shop.knowledge() == [RULE]

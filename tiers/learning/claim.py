@@ -12,39 +12,32 @@ from tiers.search.terms import STOP_WORDS, is_cjk
 
 # These withdraw an earlier statement, whichever way it pointed.
 _CANCELS = re.compile(
-    r"""(?ix)\b(?:forget(?:\ (?:about|what\ i\ said(?:\ about)?))?(?!\ to)(?<!t\ forget)|scra(?:p
-      |tch)|disregard|never\ ?mind
-    |take\ back|i\ was\ wrong|no\ longer\ (?:applies|apply|holds|matters)|(?:doesn'?t
-      |don'?t)\ (?:apply|matter)
-    |(?:is|are|was|been|'s)\ (?:now\ )?(?:lifted|over|obsolete|history|cancell?ed|revoked|void
-      |dead|moot|off\b(?=\W*$))
-    |(?:ignore|drop|cancel|ditch)\ (?:the|that|my|what)\b(?=.*\b(?:rule|limit|requirement|said
-      |note|thing|ban|policy))
-    |fair\ game|(?:fine|ok|okay|allowed)\ (?:to\ \w+\ )?(?:again|now)|olvida\w*|bỏ\ (?:qua|quy)
-    |hủy|huỷ)\b
-    |취소|잊어|무시해|폐지|取消|作废|作廢|忘[了掉]|撤回|廃止|忘れて|取り消"""
+    r"""(?ix)\b(?:forget(?:\ (?:about|what\ i\ said(?:\ about)?))?(?!\ to)(?<!t\ forget)
+    |scra(?:p|tch)|disregard|never\ ?mind|take\ back|i\ was\ wrong
+    |no\ longer\ (?:applies|apply|holds|matters)|(?:doesn'?t|don'?t)\ (?:apply|matter)
+    |(?:is|are|was|been|'s)\ (?:now\ )?(?:lifted|over|obsolete|history|cancell?ed|revoked
+    |void|dead|moot|off\b(?=\W*$))|(?:ignore|drop|cancel|ditch)\ (?:the|that|my
+    |what)\b(?=.*\b(?:rule|limit|requirement|said|note|thing|ban|policy))|fair\ game
+    |(?:fine|ok|okay|allowed)\ (?:to\ \w+\ )?(?:again|now)|olvida\w*|bỏ\ (?:qua|quy)|hủy
+    |huỷ)\b|취소|잊어|무시해|폐지|取消|作废|作廢|忘[了掉]|撤回|廃止|忘れて|取り消"""
 )
 # These say that something has ended.
 _ENDS = re.compile(
     r"""(?ix)\b(?:no\ longer|any\ ?more|no\ need|(?:not|n't)\ (?:needed|required|necessary)
-      |got\ rid\ of
-    |(?:we|i|been|was|were|is|are|got)(?:'ve)?\ (?:now\ )?(?:dropped|removed|deleted|stopped
-      |retired|killed|ditched
-      |gone|deprecated|decommissioned|discontinued|fixed|shut\ down|abandoned|unnecessary|ended
-    |quit)
-    |you\ can\ (?:stop|skip|drop)|ya\ no|dejamos\ de|eliminamos|quitamos|không\ còn|không\ cần|nữa
-    |đã\ bỏ)\b
-    |더\ ?이상|필요\ ?없|없어졌|안\ ?해도|않아도|없앴|不再(?:需要)?|不用再|不需要|不用.*了
+    |got\ rid\ of|(?:we|i|been|was|were|is|are|got)(?:'ve)?\ (?:now\ )?(?:dropped|removed
+    |deleted|stopped|retired|killed|ditched|gone|deprecated|decommissioned|discontinued
+    |fixed|shut\ down|abandoned|unnecessary|ended|quit)|you\ can\ (?:stop|skip|drop)|ya\ no
+    |dejamos\ de|eliminamos|quitamos|không\ còn|không\ cần|nữa|đã\ bỏ)\b|더\ ?이상|필요\ ?없
+    |없어졌|안\ ?해도|않아도|없앴|不再(?:需要)?|不用再|不需要|不用.*了
     |已.{0,2}(?:删除|刪除|移除|下线|废弃)|もう|不要(?:です|にな|$)|やめ|なくていい"""
 )
 _CHANGES = re.compile(
     r"""(?ix)\b(?:from\ now\ on|going\ forward|now|nowadays|these\ days|actually|instead
-      |switch(?:ed|ing)|mov(?:ed|ing)
-    |migrated|upgraded|downgraded|bumped|changed|renamed|replaced|raised|lowered|increased|reduced
-    |updated
-    |took\ over|ahora|cambiamos|pasamos|migramos|từ\ giờ|từ\ nay|bây\ giờ|giờ|chuyển|đổi)\b
-    |바뀌\w*|바꿨\w*|바꿔\w*|변경\w*|이제\w*|앞으로\w*|옮겼\w*|改[成为為用到]|[换換][成到用]
-    |[现現]在|[迁遷]移|升[级級]|変更\w*|変わ\w*|今後|これから|移行\w*"""
+    |switch(?:ed|ing)|mov(?:ed|ing)|migrated|upgraded|downgraded|bumped|changed|renamed
+    |replaced|raised|lowered|increased|reduced|updated|took\ over|ahora|cambiamos|pasamos
+    |migramos|từ\ giờ|từ\ nay|bây\ giờ|giờ|chuyển|đổi)\b|바뀌\w*|바꿨\w*|바꿔\w*|변경\w*
+    |이제\w*|앞으로\w*|옮겼\w*|改[成为為用到]|[换換][成到用]|[现現]在|[迁遷]移|升[级級]
+    |変更\w*|変わ\w*|今後|これから|移行\w*"""
 )
 _ADDS = re.compile(r"(?i)\b(?:also|too|as well|another|también|cũng)\b|也|も[使対]")
 _CLAUSE = re.compile(
@@ -70,12 +63,10 @@ _CJK_NEGATOR = re.compile(
     r"不要|不能|不用|不许|不准|不|[别別]|禁止|지 ?[마말않]\w*|\b안 |금지|없\w*|ないで|ない|ません"
 )
 _CJK_FILLER = re.compile(
-    r"每次|一下|一律|所有|すること|こと|都要|必[须須]|使用|我[们們]|之(?=[前后後])|[请請的了是用都要先把在]|ください|します|して|です|ます|必ず|常に|[はをがにでのと]"
-    r"|항상|반드시|절대|꼭|사용\w*|\b써\w*|(?<=\w)(?:해 ?줘|해요|하세요|합니다|한다|할|해|줘|이야"
-    r"|입니다"
-    r"|으로|에서"
-    r"|[은는이가을를로에야])\b"
-    r"|\b때\b"
+    r"每次|一下|一律|所有|すること|こと|都要|必[须須]|使用|我[们們]|之(?=[前后後])"
+    r"|[请請的了是用都要先把在]|ください|します|して|です|ます|必ず|常に|[はをがにでのと]|항상"
+    r"|반드시|절대|꼭|사용\w*|\b써\w*|(?<=\w)(?:해 ?줘|해요|하세요|합니다|한다|할|해|줘|이야"
+    r"|입니다|으로|에서|[은는이가을를로에야])\b|\b때\b"
 )
 _TOKEN = re.compile(
     r"[\u3040-\u9fff\uac00-\ud7af]+|\d+(?:[.,:]\d+)*(?![\d_])"

@@ -155,6 +155,9 @@ def _is_reworded(
         return False
     if is_close and (before.text + after.text).isascii():
         return True
+    # A telling word in place of a plain verb says something new: "stored" and then "encrypted".
+    if gained and (before.words - after.words) & claim_of(_LIGHT_VERBS).words:
+        return False
     longer = before if lost else after
     is_inside = not differing & {longer.terms[-1], *claim_of(longer.text.split()[0]).terms}
     return len(differing) == 1 and is_inside and len(longer.words - _light()) >= 3

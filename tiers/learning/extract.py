@@ -73,7 +73,7 @@ def _give_up_in_time(state: sqlite3.Connection, turns: list[Turn], found: Extrac
 
 def is_memory(workspace: Workspace, note_id: str) -> bool:
     note = note_by_id(workspace.index, note_id)
-    return bool(note and (note.tier == "semantic" or note.status == "candidate"))
+    return bool(note and note.is_fact)
 
 
 def _waiting(state: sqlite3.Connection) -> Iterator[Turn]:

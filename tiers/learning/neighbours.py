@@ -40,12 +40,12 @@ def match_notes(workspace: Workspace, text: str, notes: list[Note], cosine: floa
     """How a text stands to its most similar statements among notes, the most decisive first."""
     pool = [(note, statement) for note in notes for statement in statements_of(note)]
     claim = claim_of(text)
-    pool.sort(
-        key=lambda pair: (
-            -len(claim.words & claim_of(pair[1]).words) - overlap(claim, claim_of(pair[1]))
-        )
-    )
-    pool = pool[: workspace.settings.neighbours]
+
+    def distance(pair: tuple[Note, str]) -> float:
+        other = claim_of(pair[1])
+        return -len(claim.words & other.words) - overlap(claim, other)
+
+    pool = sorted(pool, key=distance)[: workspace.settings.neighbours]
     embedder = workspace.embedder
     cosines = embedder.cosines(text, [s for _, s in pool]) if embedder else [0.0] * len(pool)
     matches = [
@@ -93,7 +93,7 @@ class Neighbours:
         written = self._revision.written
         for note_id in written.keys() - self._known:
             self._known.add(note_id)
-            if written[note_id].tier == "semantic" or written[note_id].status == "candidate":
+            if written[note_id].is_fact:
                 for term in claim_of(written[note_id].text).words:
                     self._fresh[term].append(note_id)
         # Only the latest notes under a common term are counted, to keep a long run linear.

@@ -10,25 +10,24 @@ from functools import lru_cache
 
 _LEAD_IN = re.compile(
     r"(?i)^(?:(?:no|nope|nit|tbh|yes|yeah|yep|ok(?:ay)?|also|and|but|so|oh|well|hey|actually|btw"
-    r"|fyi|again|by the way|one more thing|wait|stop|hmm+|alright|note|important|reminder|correction|ps"
-    r"|(?:as |like )?i (?:already )?(?:told you|said)|that'?s (?:wrong|not right)"
-    r"|for future reference|for the record|just so you know|heads up)"
-    r"\b\s*[,:.!—–-]+\s*|(?:and|also|but|oh|btw|fyi|tbh|please|pls|which means)\s+)+"
+    r"|fyi|again|by the way|one more thing|wait|stop|hmm+|alright|note|important|reminder"
+    r"|correction|ps|(?:as |like )?i (?:already )?(?:told you|said)|that'?s (?:wrong|not right)"
+    r"|for future reference|for the record|just so you know|heads up)\b\s*[,:.!—–-]+\s*"
+    r"|(?:and|also|but|oh|btw|fyi|tbh|please|pls|which means)\s+)+"
 )
 _REMEMBER = re.compile(
     r"(?i)^(?:please )?(?:remember(?: this)?|(?:keep|bear) in mind|don'?t forget)"
     r"(?:\s*[:,]\s*| that (?=\w+ \w+)| (?=(?:we|i|our|you)\b))"
 )
 _LASTING = re.compile(
-    r"""(?ix)\b(?:from\ now\ on|going\ forward|from\ here\ on|henceforth|as\ a\ (?:general\ )?rule
-    |(?:^|(?<=,\ ))in\ (?:the\ )?future|(?:our|the|house|team)\ (?:convention|rule
-      |policy)(?:\ here)?(?:\ is|:))
+    r"""(?ix)\b(?:from\ now\ on|going\ forward|from\ here\ on|henceforth
+    |as\ a\ (?:general\ )?rule|(?:^|(?<=,\ ))in\ (?:the\ )?future
+    |(?:our|the|house|team)\ (?:convention|rule|policy)(?:\ here)?(?:\ is|:))
     |^(?:new\ )?(?:rules?|conventions?|policy)(?:\ (?:for|in|of)\ this\ \w+)?:
-    |\b(?:de\ ahora\ en\ adelante|a\ partir\ de\ ahora|recuerda\ que|từ\ giờ|từ\ nay|từ\ bây\ giờ
-      |hãy\ nhớ)
-    |앞으로(?:는|도|\s)|이제부터|기억해|从现在|從現在|以后都?[要请用不别]|以後都?[要請用不別]
-    |^以[后後]|今[后後]|记住|記住
-    |これからは|覚えておいて"""
+    |\b(?:de\ ahora\ en\ adelante|a\ partir\ de\ ahora|recuerda\ que|từ\ giờ|từ\ nay
+    |từ\ bây\ giờ|hãy\ nhớ)|앞으로(?:는|도|\s)|이제부터|기억해|从现在|從現在
+    |以后都?[要请用不别]|以後都?[要請用不別]|^以[后後]|今[后後]|记住|記住|これからは
+    |覚えておいて"""
 )
 _RULE = re.compile(
     r"""(?ix)(?:^|[,;:]\ |\ [—–-]\ |\ and\ )(?:please\ )?
@@ -86,9 +85,9 @@ _NAME = re.compile(
 )
 _EVERYWHERE = re.compile(
     r"(?i)\b(?:(?:in|for|across) (?:all|every|any)(?: of)?(?: my)? (?:projects?"
-    r"|repos?(?:itories)?))\b"
-    r"|^i(?:'m| am) (?:colou?r.?blind|dyslexic)|^my (?:pronouns|time ?zone) (?:is|are)\b"
-    r"|모든 프로젝트|所有[项項]目|(?:全て|すべて)のプロジェクト|todos mis proyectos|mọi dự án"
+    r"|repos?(?:itories)?))\b|^i(?:'m| am) (?:colou?r.?blind|dyslexic)"
+    r"|^my (?:pronouns|time ?zone) (?:is|are)\b|모든 프로젝트|所有[项項]目"
+    r"|(?:全て|すべて)のプロジェクト|todos mis proyectos|mọi dự án"
 )
 ONE_OFF = re.compile(
     r"(?i)\b(?:for now|right now|this (?:time|once|one|pr|task|session|commit|run|change)|today"
@@ -98,8 +97,8 @@ ONE_OFF = re.compile(
 )
 _QUESTION = re.compile(
     r"(?i)[?？]|^(?:why|what|how|where|who|which|when (?:do|did|is|will)|can|could|should|would|is"
-    r"|are|does|did|do (?:we|you|i))\b|[吗嗎呢]$|(?:까|나요|인가|ですか|ますか)[.。]?$|\b(?:gì"
-    r"|không)$"
+    r"|are|does|did|do (?:we|you|i))\b|[吗嗎呢]$|(?:까|나요|인가|ですか|ますか)[.。]?$"
+    r"|\b(?:gì|không)$"
 )
 # A word that points at something outside the sentence, before anything it could point at.
 _DANGLING = re.compile(
@@ -109,8 +108,8 @@ _DANGLING = re.compile(
 )
 _HEDGED = re.compile(
     r"(?i)\b(?:(?:bug|crash|error) (?:happens|occurs)|maybe|perhaps|i guess|not sure|wonder\w*"
-    r"|what if|suppose|e\.g\. say|says?|(?<!what i )said"
-    r"|claims?|according to)\b|[\"“][^\"”]*\b(?:always|never)\b"
+    r"|what if|suppose|e\.g\. say|says?|(?<!what i )said|claims?|according to)\b"
+    r"|[\"“][^\"”]*\b(?:always|never)\b"
 )
 
 

@@ -29,11 +29,9 @@ class Revision:
 
     def __init__(self, workspace: Workspace, change: Change) -> None:
         self.workspace = workspace
-        self.project, self.state, self.settings = (
-            workspace.project,
-            workspace.state,
-            workspace.settings,
-        )
+        self.project = workspace.project
+        self.state = workspace.state
+        self.settings = workspace.settings
         self.change = change
         self.written: dict[str, Note] = {}
         self.retired: set[str] = set()
@@ -71,17 +69,10 @@ class Revision:
     def place(self, path: str, data: bytes, verb: str, source: Source | None = None) -> Note:
         """Write a new file, and begin its history."""
         note = self._write(path, data, expected="")
+        said = source.at if source else None
         self.state.execute(
             "INSERT OR REPLACE INTO memories VALUES (?, ?, ?, ?, 1, ?, ?, NULL, NULL, ?)",
-            (
-                note.id,
-                note.tier,
-                note.scope,
-                note.text,
-                now(),
-                source and source.at,
-                self.change.id,
-            ),
+            (note.id, note.tier, note.scope, note.text, now(), said, self.change.id),
         )
         if source:
             add_source(self.state, note.id, source, self.change.id)
@@ -151,8 +142,7 @@ class Revision:
         """Retire a duplicate, handing its sources and links to the note that stays."""
         self.state.execute(
             "INSERT OR IGNORE INTO sources SELECT ?, key, mention, session, transcript, uuid, "
-            "line, "
-            "tool_use_id, quote, at, ? FROM sources WHERE memory = ?",
+            "line, tool_use_id, quote, at, ? FROM sources WHERE memory = ?",
             (keeper.id, self.change.id, other.id),
         )
         self.retire(other, "merged", "merged", keeper)
@@ -183,14 +173,7 @@ class Revision:
         return self.change.read(note.path) or b""
 
     def log(self, note: Note, verb: str) -> None:
-        self.change.record(
-            note.id,
-            verb,
-            shorten(
-                note.text if note.tier == "semantic" or note.status == "candidate" else note.title,
-                300,
-            ),
-        )
+        self.change.record(note.id, verb, shorten(note.text if note.is_fact else note.title, 300))
 
     def _write(self, path: str, data: bytes, expected: str, note_id: str = "") -> Note:
         if len(data) > limits.NOTE_BYTES:

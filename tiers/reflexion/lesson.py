@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from tiers.store.note import CODE_BLOCK, Note
+from tiers.store.note import CODE_BLOCK, Note, mask_code
 
 _NAMES = {
     "issue": "known issue|issue|problem|symptoms?|error",
@@ -31,7 +31,7 @@ class Lesson:
 
 
 def lesson_of(note: Note) -> Lesson:
-    masked = CODE_BLOCK.sub(lambda block: "~" * len(block[0]), note.text)
+    masked = mask_code(note.text)
     marks = list(_SECTION.finditer(masked))
     # Where there are headings, "Error: ..." in the text is a quotation and no label.
     marks = [mark for mark in marks if mark[0].startswith("#")] or marks

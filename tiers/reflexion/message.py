@@ -21,13 +21,11 @@ _ASIDE = re.compile(
 # A message about something that is absent is about that very thing.
 _ABSENCE = (
     "not found|no such|no module|cannot find|can t find|could not find|cannot locate|can t locate"
-    "|unbound|undefined ref|undefined sym|unresolved|unknown|unrecogni|does not exist|no "
-    "rule|missing"
-    "|not installed|not defined|never defined|not declared|not set|keyerror|cannot import|cannot "
-    "open"
-    "|invalid option|no required|not in |undeclared|no matching|did not match|not a "
-    "member|serializable"
-    "|does not contain|not a git|not recognized|not available|not provide"
+    "|unbound|undefined ref|undefined sym|unresolved|unknown|unrecogni|does not exist|no rule"
+    "|missing|not installed|not defined|never defined|not declared|not set|keyerror|cannot import"
+    "|cannot open|invalid option|no required|not in |undeclared|no matching|did not match"
+    "|not a member|serializable|does not contain|not a git|not recognized|not available"
+    "|not provide"
 ).split("|")
 
 

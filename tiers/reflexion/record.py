@@ -42,10 +42,8 @@ def record(workspace: Workspace, lesson: Lesson, scope: str, fields: Fields) -> 
     with revising(workspace, "reflexion") as revision:
         known = _same_error(revision, lesson)
         for note in known:
-            if lesson_of(note).solution == redact(lesson.solution).strip() and note.scope in (
-                scope,
-                "shared",
-            ):
+            is_repeat = lesson_of(note).solution == redact(lesson.solution).strip()
+            if is_repeat and note.scope in (scope, "shared"):
                 revision.reinforce(note, source)
                 return note
         saved = _create(revision, lesson, scope, {"origin": RECORDED, **fields}, source)
@@ -99,12 +97,8 @@ def fixes_in(state: sqlite3.Connection, transcripts: list[str]) -> list[Fix]:
 
 
 def _create(revision: Revision, lesson: Lesson, scope: str, fields: Fields, source: Source) -> Note:
-    lesson = Lesson(
-        **{
-            k: v if k == "pattern" else _portable(revision.project, v)
-            for k, v in vars(lesson).items()
-        }
-    )
+    portable = {name: _portable(revision.project, text) for name, text in vars(lesson).items()}
+    lesson = Lesson(**portable | {"pattern": lesson.pattern})
     parts = {
         name: getattr(lesson, name).strip() for name in ("issue", "cause", "solution", "prevention")
     }

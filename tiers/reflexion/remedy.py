@@ -19,8 +19,8 @@ _SETUP = re.compile(
     r"|bootstrap|format|fmt|allow|login|seed|clean|create\w*)"
 )
 _CONFIGURATION = re.compile(
-    r"(?i)(?:\.(?:toml|ini|cfg|ya?ml|json|env|lock|mod|gradle|xml|conf)|rc|config\.\w+|ignore|makefile"
-    r"|dockerfile|requirements\S*|conftest\.py|__init__\.py|cmakelists\.txt|\.env\.\w+)$"
+    r"(?i)(?:\.(?:toml|ini|cfg|ya?ml|json|env|lock|mod|gradle|xml|conf)|rc|config\.\w+|ignore"
+    r"|makefile|dockerfile|requirements\S*|conftest\.py|__init__\.py|cmakelists\.txt|\.env\.\w+)$"
 )
 _WRONG_TOOL = re.compile(
     r"(?i)command not found|: not found|no module named|parse error|configured to use|is not the"
@@ -28,10 +28,8 @@ _WRONG_TOOL = re.compile(
 )
 _EXPLAINS = re.compile(
     r"(?i)\b(?:because|the (?:issue|problem|cause|reason|error) (?:is|was)|caused by|due to"
-    r"|turns out"
-    r"|(?:is|are|was|were|does|do|has|have)(?:n't| not)|is missing|are missing|needs? to be"
-    r"|requires?"
-    r"|is (?:git)?ignored|only (?:set|works))\b"
+    r"|turns out|(?:is|are|was|were|does|do|has|have)(?:n't| not)|is missing|are missing"
+    r"|needs? to be|requires?|is (?:git)?ignored|only (?:set|works))\b"
 )
 # Getting past a safeguard is no fix to hand on.
 _BYPASS = re.compile(r"--no-verify|push\b.* (?:-f|--force)\b|--insecure|--break-system-packages")
@@ -85,7 +83,7 @@ def remedy(
     is_reworded = was != now and is_environmental
     shown = configured or ({} if steps or is_reworded else edits)
     steps += [_edit_step(path, change) for path, change in list(shown.items())[:3]]
-    if was != now and (not steps or (is_reworded and not configured and _adds_to(was, now))):
+    if was != now and (not steps or (is_reworded and not configured and now.endswith(was))):
         steps.append(_change_step(was, now))
     is_fixed_outside = bool(setup or configured or was != now)
     is_house_rule = symptoms.breaks_house_rule(evidence) and bool(edits)
@@ -103,9 +101,8 @@ def explanation(text: str, error: str) -> str:
         )
         is_about_it = _SURROUNDINGS.search(sentence) or set(terms(sentence)) & named
         if is_about_it and not is_plan and len(sentence) > 20:
-            return shorten(
-                re.split(r"(?i),? (?:so |[—-] )?(?:let me|i'll)\b", redact(sentence))[0], 300
-            ).rstrip(":")
+            cause = re.split(r"(?i),? (?:so |[—-] )?(?:let me|i'll)\b", redact(sentence))[0]
+            return shorten(cause, 300).rstrip(":")
     return ""
 
 
@@ -130,9 +127,8 @@ def _bare(command: str) -> str:
 
 def _short(command: str) -> str:
     first, _, more = command.partition("\n")
-    return shorten(
-        re.sub(r"""(?: &&)? git commit -m "\$\(cat <<.*""", "", first), 200
-    ) + " …" * bool(more)
+    first = re.sub(r"""(?: &&)? git commit -m "\$\(cat <<.*""", "", first)
+    return shorten(first, 200) + " …" * bool(more)
 
 
 def _is_typo(was: str, now: str) -> bool:
@@ -148,10 +144,6 @@ def _is_typo(was: str, now: str) -> bool:
         new.rstrip("0123456789.") == old or {old, new} == {"npm", "pnpm"}
     )
     return OSA.distance(old, new) <= 2 and not is_other_tool
-
-
-def _adds_to(was: str, now: str) -> bool:
-    return now.endswith(was)
 
 
 def _change_step(was: str, now: str) -> str:

@@ -116,10 +116,9 @@ def may_hide_failure(command: str) -> bool:
 
 def _only(command: str, plain: frozenset[str], git: frozenset[str]) -> bool:
     names = [name.split() for name in programs(command)]
-    is_echo = not names and bool(command.strip())
-    return is_echo or (
-        bool(names) and all(n[0] in plain or (n[0] == "git" and n[-1] in git) for n in names)
-    )
+    if not names:
+        return bool(command.strip())
+    return all(name[0] in plain or (name[0] == "git" and name[-1] in git) for name in names)
 
 
 def _unwrapped(words: list[str]) -> list[str]:

@@ -12,24 +12,20 @@ _KEY_LINES = 4
 _ANSI = re.compile(r"\x1b(?:\[[0-9;?]*[A-Za-z]|\(B)")
 # What CI, test runners and task runners put before a line.
 _PREFIX = re.compile(
-    r"\s*(?:\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d[\d.,]*Z?\]?\s+|\[[\w :./#@-]{1,30}\]:?(?:\s"
-    r"|$)|#\d* (?:\d+\.\d+ )?"
-    r"|E\s+|npm (?:ERR!|error) |[\w.-]+-\d+ +\| |@?[\w/-]+[ :](?:test|build|lint|typecheck"
-    r"|dev): ?|remote: )*\s*"
+    r"\s*(?:\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d[\d.,]*Z?\]?\s+"
+    r"|\[[\w :./#@-]{1,30}\]:?(?:\s|$)|#\d* (?:\d+\.\d+ )?|E\s+|npm (?:ERR!|error) "
+    r"|[\w.-]+-\d+ +\| |@?[\w/-]+[ :](?:test|build|lint|typecheck|dev): ?|remote: )*\s*"
 )
 # Stack frames, echoed source, advice, and the verdicts of whatever wrapped the real error.
 _NOISE = re.compile(
-    r'at |File "|Traceback|\d* *\||[-+>$^~=_*]|\.{3}|(?:hint|help|note|warning|warn|info|debug'
-    r"|usage)\b"
-    r"|raise |throw |exit (?:code|status)|g?make(?:\[\d+\])?: (?:\*\*\* \[|Leaving|Entering)"
-    r"|(?:failed|error|passed) \S+(?:::|\.py\b)|found \d+ |\d+ (?:errors?|failed|passed"
-    r"|problems?)|not ok|ok \d|fail\b"
+    r'at |File "|Traceback|\d* *\||[-+>$^~=_*]|\.{3}'
+    r"|(?:hint|help|note|warning|warn|info|debug|usage)\b|raise |throw |exit (?:code|status)"
+    r"|g?make(?:\[\d+\])?: (?:\*\*\* \[|Leaving|Entering)|(?:failed|error|passed) \S+(?:::|\.py\b)"
+    r"|found \d+ |\d+ (?:errors?|failed|passed|problems?)|not ok|ok \d|fail\b"
     r"|\S+ (?:warning|note|passed)\b|\S+: \w+Warning|\S+:\d+: (?:in |\w+$)|collect2:|node\.js v"
-    r"|command failed|lifecycle"
-    r"|(?:error:? )?(?:could not compile|aborting due|process completed|task failed|exited with"
-    r"|script \S+ exited)"
-    r"|!!|error: usage|emitted 'error'|collected \d|interrupted:|execution of "
-    r"|\S+ error is not recoverable|subprocess\.|aborting$"
+    r"|command failed|lifecycle|(?:error:? )?(?:could not compile|aborting due|process completed"
+    r"|task failed|exited with|script \S+ exited)|!!|error: usage|emitted 'error'|collected \d"
+    r"|interrupted:|execution of |\S+ error is not recoverable|subprocess\.|aborting$"
     r"|for more information|compilation (?:terminated|failed|error)|build fail|a complete log"
     r"|begin failed|re-run |to see the",
     re.I,

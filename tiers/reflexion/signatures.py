@@ -45,7 +45,7 @@ def prepared(note: Note) -> dict[str, object]:
         "advice": f"{lesson.solution} {lesson.prevention}",
         "card": _card(lesson),
         "unreviewed": note.details.get("status") == UNREVIEWED,
-        "version": note.digest[:12],
+        "version": note.version,
         "updated": note.updated,
     }
 
@@ -71,11 +71,10 @@ def _card(lesson: Lesson) -> list[str]:
         ("Solution", lesson.solution, 1200),
         ("Prevention", lesson.prevention, 300),
     )
-    return [
-        f"> {inert(line)}"
-        for label, text, most in parts
-        if text
-        for line in f"{label}: {text if len(text) <= most else shorten(text, most)}".split("\n")[
-            :20
-        ]
-    ]
+    entries = (f"{label}: {_within(text, most)}" for label, text, most in parts if text)
+    return [f"> {inert(line)}" for entry in entries for line in entry.split("\n")[:20]]
+
+
+def _within(text: str, most: int) -> str:
+    """Text that fits keeps its line breaks."""
+    return text if len(text) <= most else shorten(text, most)

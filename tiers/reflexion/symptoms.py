@@ -32,18 +32,17 @@ _ANYWHERE = (
 )
 # The tool, the machine or the way it was called is at fault, and the next agent will meet the same.
 _ENVIRONMENT = (
-    "command not found|: not found|no such file|no module named|cannot find module|cannot find main"
-    "|cannot find package|could not find|can't locate|can't open file|not installed|importerror"
-    "|permission denied|unbound variable|environment variable|not set|keyerror|connection refused"
-    "|econnrefused|already in use|parse error near|syntax error near|bad substitution|unknown "
-    "option"
-    "|unrecognized|invalid option|illegal option|unknown flag|unknown command|missing script"
-    "|no rule to make|did not match any file|unknown revision|ignored by|no upstream|not a git repo"
-    "|no such column|no such table|configured to use|externally-managed|requires python|not "
-    "supported"
-    "|undefined reference|certificate|cannot connect|could not connect|is not the|unable to read"
-    "|database is locked|index.lock|no required module|no matches found|eresolve|fixture '"
-    "|not recognized|missing separator|out of memory|unable to resolve|could not resolve"
+    "command not found|: not found|no such file|no module named|cannot find module"
+    "|cannot find main|cannot find package|could not find|can't locate|can't open file"
+    "|not installed|importerror|permission denied|unbound variable|environment variable|not set"
+    "|keyerror|connection refused|econnrefused|already in use|parse error near|syntax error near"
+    "|bad substitution|unknown option|unrecognized|invalid option|illegal option|unknown flag"
+    "|unknown command|missing script|no rule to make|did not match any file|unknown revision"
+    "|ignored by|no upstream|not a git repo|no such column|no such table|configured to use"
+    "|externally-managed|requires python|not supported|undefined reference|certificate"
+    "|cannot connect|could not connect|is not the|unable to read|database is locked|index.lock"
+    "|no required module|no matches found|eresolve|fixture '|not recognized|missing separator"
+    "|out of memory|unable to resolve|could not resolve"
 ).split("|")
 _HOUSE_RULE = ("must not be", "is forbidden", "is banned", "is not checked", "restricted")
 _ITERATION = (

@@ -68,15 +68,16 @@ class ConversationIndex:
         rows = self._db.execute(select, (any_of(wanted), pool if allowed is None else -1))
         return dict(islice((row for row in rows if allowed is None or row[0] in allowed), pool))
 
+    def _progress(self) -> tuple[str, int]:
+        """Which copy is indexed, and up to which message."""
+        return self._db.execute("SELECT * FROM progress").fetchone() or ("", 0)
+
     def _catch_up(self) -> None:
         copy = get_meta(self._state, "identity")
         newest = self._state.execute("SELECT max(id) FROM messages").fetchone()[0] or 0
-        while self._db.execute("SELECT * FROM progress").fetchone() != (copy, newest):
+        while self._progress() != (copy, newest):
             with transaction(self._db):
-                indexed_copy, last = self._db.execute("SELECT * FROM progress").fetchone() or (
-                    "",
-                    0,
-                )
+                indexed_copy, last = self._progress()
                 if indexed_copy != copy:
                     self._db.execute("INSERT INTO turns (turns) VALUES ('delete-all')")
                     last = 0

@@ -15,8 +15,9 @@ from tiers.store.scan import fingerprint, scan, stamp_of
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any, TypeVar
+    from typing import Any, Concatenate, ParamSpec, TypeVar
 
+    Arguments = ParamSpec("Arguments")
     Result = TypeVar("Result")
 
 # Each release indexes afresh, so that its parser and terms may change freely.
@@ -89,21 +90,26 @@ class Index:
                 raise
             self.behind = True
 
-    def healing(self, action: Callable[[], Result]) -> Result:
+    def healing(
+        self,
+        action: Callable[Concatenate[Index, Arguments], Result],
+        *given: Arguments.args,
+        **named: Arguments.kwargs,
+    ) -> Result:
         """Run an action on the index; if that finds it damaged, rebuild it and run it again."""
         try:
-            return action()
+            return action(self, *given, **named)
         except (DatabaseError, EOFError) as error:
             self.db.close()
             if not (isinstance(error, DatabaseError) and is_busy(error)):
                 discard(self.project.index)
             self.db = self._open()
         try:
-            return action()
+            return action(self, *given, **named)
         except DatabaseError:
             self.db.close()
             self.db = in_memory(SCHEMA)
-            return action()
+            return action(self, *given, **named)
 
 
 def stamps(paths: list[str]) -> dict[str, int]:

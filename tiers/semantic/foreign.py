@@ -11,8 +11,8 @@ from tiers.store import values
 from tiers.store.decode import clean, decode
 from tiers.store.errors import TiersError
 from tiers.store.files import Unreadable, read_bytes
-from tiers.store.header import read_header, split_lines
-from tiers.store.note import CODE_BLOCK
+from tiers.store.header import Value, read_header, split_lines
+from tiers.store.note import mask_code
 from tiers.store.project import SERENA_STORE
 from tiers.store.redact import redact
 
@@ -54,25 +54,18 @@ def read_foreign(source: Path, skipped: list[tuple[str, str]]) -> Iterator[Item]
                 name, _INDEX_LINE.sub("", text) if path.name == "MEMORY.md" else text
             )
         elif text:
-            title = next(
-                (
-                    values.as_text(given[k])
-                    for k in ("title", "name", "description")
-                    if given.get(k)
-                ),
-                "",
-            )
-            is_everywhere = values.as_flag("alwaysApply", given.get("alwaysapply", ""), [])
-            paths = (
-                ()
-                if is_everywhere
-                else values.as_list(given.get("globs") or given.get("paths", ""))
-            )
-            fields: dict[str, object] = {
-                "tags": values.as_tags(given.get("tags") or given.get("type", "")),
-                "paths": paths,
-            }
-            yield Item(name, title or ("" if text.startswith("#") else path.stem), text, fields)
+            yield _whole(name, text, given, path.stem)
+
+
+def _whole(name: str, text: str, given: dict[str, Value], stem: str) -> Item:
+    title = values.as_text(given.get("title") or given.get("name") or given.get("description", ""))
+    is_everywhere = values.as_flag("alwaysApply", given.get("alwaysapply", ""), [])
+    globs = given.get("globs") or given.get("paths", "")
+    fields: dict[str, object] = {
+        "tags": values.as_tags(given.get("tags") or given.get("type", "")),
+        "paths": () if is_everywhere else values.as_list(globs),
+    }
+    return Item(name, title or ("" if text.startswith("#") else stem), text, fields)
 
 
 def _files(source: Path) -> list[Path]:
@@ -83,9 +76,7 @@ def _files(source: Path) -> list[Path]:
             f"{source} does not exist; give a memory folder, a rules file or an export."
         )
     inner = [source / name for name in (SERENA_STORE, "memories", ".cursor/rules", "rules")]
-    is_project = (
-        (source / ".git").exists() or (source / ".serena").exists() or (source / ".cursor").exists()
-    )
+    is_project = any((source / name).exists() for name in (".git", ".serena", ".cursor"))
     is_tool = source.name in (".serena", ".cursor")
     folders = [folder for folder in inner if folder.is_dir()] if is_project or is_tool else [source]
     found = [
@@ -95,17 +86,12 @@ def _files(source: Path) -> list[Path]:
         if p.suffix.lower() in _ENDINGS and not p.name.startswith(".")
     ]
     found += [path for path in source.iterdir() if path.name.lower() in _BY_SECTION]
-    return sorted(
-        {
-            path
-            for path in found
-            if path.is_file() and path.resolve().is_relative_to(source.resolve())
-        }
-    )
+    inside = (path for path in found if path.resolve().is_relative_to(source.resolve()))
+    return sorted({path for path in inside if path.is_file()})
 
 
 def _sections(name: str, text: str) -> Iterator[Item]:
-    masked = CODE_BLOCK.sub(lambda block: "~" * len(block[0]), text)
+    masked = mask_code(text)
     headings = list(re.finditer(r"(?m)^#{1,3} +(.+)$", masked))
     starts = [0, *(heading.end() for heading in headings)]
     ends = [*(heading.start() for heading in headings), len(text)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from tiers.learning.claim import claim_of
@@ -11,8 +12,6 @@ from tiers.learning.detail import differ_in_detail
 from tiers.search.sections import statements_of
 from tiers.store.note import Note
 
-# Only the rarest terms of a statement, and their latest uses, nominate partners: that keeps this
-# linear.
 _TERMS, _POSTINGS, _PARTNERS = 6, 40, 3
 _SHORT_NOTE = 3
 
@@ -36,26 +35,16 @@ def find_pairs(notes: list[Note]) -> list[Pair]:
         is_short = len(statements) <= _SHORT_NOTE
         for statement in statements:
             words = claim_of(statement).words
-            postings = sorted(filter(None, (by_term[term] for term in sorted(words))), key=len)[
-                :_TERMS
-            ]
-            votes = Counter(number for found in postings for number in found[-_POSTINGS:])
-            for number, count in votes.most_common(_PARTNERS):
-                other, text, is_other_short = seen[number]
-                is_close = count >= min(len(words), _TERMS) / 2
+            for other, text, is_other_short in (seen[n] for n in _partners(words, by_term)):
                 if (
-                    is_close
-                    and other is not note
+                    other is not note
                     and (is_short or is_other_short)
                     and _same_audience(note, other)
                 ):
-                    relation = relate(text, statement)
-                    if relation is Relation.UNSURE and _are_twins(text, statement):
-                        relation = Relation.REPLACES
+                    relation = _relation(text, statement)
                     if relation is not Relation.DISTINCT:
-                        pairs.setdefault(
-                            (other.id, note.id), Pair(relation, other, text, note, statement)
-                        )
+                        pair = Pair(relation, other, text, note, statement)
+                        pairs.setdefault((other.id, note.id), pair)
             for term in words:
                 by_term[term].append(len(seen))
             seen.append((note, statement, is_short))
@@ -67,9 +56,19 @@ def is_whole(note: Note) -> bool:
     return len(statements_of(note)) <= 1 and "```" not in note.text
 
 
-def _are_twins(first: str, second: str) -> bool:
-    """The same words with another detail, as in `>= 18` and `<= 18`."""
-    return claim_of(first).terms == claim_of(second).terms and differ_in_detail(first, second)
+def _partners(words: frozenset[str], by_term: Mapping[str, list[int]]) -> list[int]:
+    """Only a statement's rarest terms, and their latest uses, nominate: that keeps this linear."""
+    postings = sorted(filter(None, (by_term[term] for term in sorted(words))), key=len)
+    votes = Counter(number for found in postings[:_TERMS] for number in found[-_POSTINGS:])
+    least = min(len(words), _TERMS) / 2
+    return [number for number, count in votes.most_common(_PARTNERS) if count >= least]
+
+
+def _relation(old: str, new: str) -> Relation:
+    """The same words with another detail, as in `>= 18` and `<= 18`, contradict."""
+    relation = relate(old, new)
+    is_twin = relation is Relation.UNSURE and claim_of(old).terms == claim_of(new).terms
+    return Relation.REPLACES if is_twin and differ_in_detail(old, new) else relation
 
 
 def _same_audience(first: Note, second: Note) -> bool:

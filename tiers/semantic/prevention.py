@@ -10,7 +10,7 @@ from functools import partial
 from tiers.learning.compare import Relation, relate
 from tiers.learning.remember import command_source
 from tiers.learning.revision import Revision
-from tiers.reflexion.lesson import lesson_of
+from tiers.reflexion.lesson import UNREVIEWED, lesson_of
 from tiers.semantic.proposal import Proposal
 from tiers.semantic.survey import Survey
 from tiers.store.note import short_digest, shorten
@@ -21,17 +21,15 @@ _OTHERWISE = "This prevents: "
 
 def from_lessons(survey: Survey) -> Iterator[Proposal]:
     for note in survey.lessons:
-        mined = sum(bool(source.tool_use_id) for source in survey.sources[note.id])
-        times = max(survey.tallies[note.id].shown, mined)
+        tally = survey.tallies[note.id]
+        times = tally.occurrences(survey.sources[note.id])
         if times < survey.settings.lesson_recurrences or survey.is_hidden(note):
             continue
         lesson = lesson_of(note)
         text = shorten(f"{lesson.prevention or lesson.solution} ({_OTHERWISE}{lesson.issue})", 500)
         evidence = (f"The error of lesson [{note.id}] has happened {times} times.",)
         # A mined lesson quotes tool output, which must not become a rule unless a person reads it.
-        is_unread = (
-            note.details.get("status") == "unreviewed" and not survey.tallies[note.id].helped
-        )
+        is_unread = note.details.get("status") == UNREVIEWED and not tally.helped
         yield from _proposal(survey, note.id, text, evidence, (note.id,), is_unread)
 
 

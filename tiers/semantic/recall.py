@@ -21,8 +21,7 @@ return call import comment helper order part case example question answer mean t
 start stop end open move rename sort count print step far ahead something everything great nice fine
 sure split turn block python javascript regex sentence word text top bottom left side part point
 place day week morning"""
-# A request about the code at hand, or about programming in general, seldom needs the project's
-# lore.
+# A request about the code at hand, or about programming in general, seldom needs a memory.
 _SELF_CONTAINED = (
     "explain|difference between|what does|what is a|what's a|how does|example of|draw |in general"
     "|this function|this code|this file|this loop|this line|this block|this method|this class"

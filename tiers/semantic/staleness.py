@@ -30,9 +30,8 @@ _SCRIPT = re.compile(r"`(?:(?:npm|pnpm|yarn|bun) run|(make)) ([a-z][\w:-]*)[ `]"
 # The note itself says that the thing is gone, is yet to come, or is only an example.
 _KNOWS = re.compile(
     r"(?i)\b(?:removed|deleted|dropped|renamed|moved|replaced?|no longer|formerly|used to|old"
-    r"|legacy"
-    r"|e\.g|example|such as|create[sd]?|add|will|would|planned|todo|generate[sd]?|writes|outputs?"
-    r"|never|don't|do not|no)\b"
+    r"|legacy|e\.g|example|such as|create[sd]?|add|will|would|planned|todo|generate[sd]?|writes"
+    r"|outputs?|never|don't|do not|no)\b"
 )
 
 

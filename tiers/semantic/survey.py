@@ -39,7 +39,7 @@ class Survey:
         return f"{kind} {subject}" in self._rejected
 
     def is_hidden(self, lesson: Note) -> bool:
-        return self.tallies[lesson.id].is_hidden(lesson.digest[:12], self.settings)
+        return self.tallies[lesson.id].is_hidden(lesson.version, self.settings)
 
     def is_read_only(self, note: Note) -> bool:
         return serena.matches(self._read_only, serena.memory_name(self.project, note.path))

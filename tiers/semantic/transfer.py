@@ -23,7 +23,7 @@ from tiers.store.compose import compose, file_name, patch_fields
 from tiers.store.decode import clean, decode
 from tiers.store.errors import NewerFormat, TiersError
 from tiers.store.files import CANDIDATES, read_bytes
-from tiers.store.note import short_digest
+from tiers.store.note import ID, short_digest
 from tiers.store.project import is_within
 from tiers.store.redact import redact
 from tiers.store.sources import Source, add_source, all_sources
@@ -140,15 +140,10 @@ class _Importer:
             return project.folder(
                 "reflexion" if record["tier"] == "reflexion" else "knowledge", "local"
             )
+        if record["status"] == "candidate":
+            return os.path.join(project.local_store, *CANDIDATES.split("/"))
         is_validation = "origin: validate" in record["content"]
-        name = (
-            CANDIDATES
-            if record["status"] == "candidate"
-            else "validation"
-            if is_validation
-            else "reflection"
-        )
-        return os.path.join(project.local_store, *name.split("/"))
+        return os.path.join(project.local_store, "validation" if is_validation else "reflection")
 
 
 def _standalone(record: dict[str, Any]) -> bytes:
@@ -160,32 +155,32 @@ def _standalone(record: dict[str, Any]) -> bytes:
 
 
 def _records(source: Path) -> Iterator[dict[str, Any]]:
-    lines = decode(source.read_bytes()).text.split("\n")
-    texts = ("id", "tier", "status", "title", "text", "content", "created", "updated")
+    reader = jsonlines.Reader(decode(source.read_bytes()).text.split("\n"))
     try:
-        for number, record in enumerate(
-            jsonlines.Reader(lines).iter(type=dict, skip_empty=True), 1
-        ):
+        for number, record in enumerate(reader.iter(type=dict, skip_empty=True), 1):
             if isinstance(record.get("format"), int) and record["format"] > EXPORT_FORMAT:
                 raise NewerFormat(str(source), record["format"], EXPORT_FORMAT)
-            is_sound = all(isinstance(record.get(name), str) for name in texts) and isinstance(
-                record.get("sources"), list
-            )
-            if (
-                not is_sound
-                or not re.fullmatch(r"\w[\w.-]{0,63}", record["id"])
-                or not all(map(_is_source, record["sources"]))
-            ):
+            if not _is_memory(record):
                 raise TiersError(
-                    f"Record {number} of {source} is not a memory, so nothing was imported; give "
-                    "a file that `tiers export` wrote."
+                    f"Record {number} of {source} is not a memory, so nothing was imported; "
+                    "give a file that `tiers export` wrote."
                 )
             yield record
     except jsonlines.InvalidLineError as error:
         raise TiersError(
-            f"Line {error.lineno} of {source} is not a JSON object, so nothing was imported; mend "
-            "or remove it."
+            f"Line {error.lineno} of {source} is not a JSON object, so nothing was imported; "
+            "mend or remove it."
         ) from None
+
+
+def _is_memory(record: dict[str, Any]) -> bool:
+    texts = ("id", "tier", "status", "title", "text", "content", "created", "updated")
+    return (
+        all(isinstance(record.get(name), str) for name in texts)
+        and bool(ID.fullmatch(record["id"]))
+        and isinstance(record.get("sources"), list)
+        and all(map(_is_source, record["sources"]))
+    )
 
 
 def _is_source(given: object) -> bool:

@@ -86,8 +86,8 @@ def expire_copy(state: sqlite3.Connection, settings: Settings) -> None:
     cutoff = (datetime.now(UTC) - kept).isoformat() if settings.keep_conversations else "9999"
     with transaction(state):
         blanked = state.execute(
-            "UPDATE messages SET text = '', learned = ? WHERE at < ? AND learned != ? AND text "
-            "!= ''",
+            "UPDATE messages SET text = '', learned = ? "
+            "WHERE at < ? AND learned != ? AND text != ''",
             (DONE, cutoff, UNLEARNED),
         )
         if not settings.keep_conversations:

@@ -110,6 +110,8 @@ def _salvage(line: bytes) -> tuple[list[Any], bool]:
             return records, whole
         try:
             record, end = _decode_one(text, start)
+            # Half of an emoji, left where a client cut a string, could be stored nowhere.
+            record = json.loads(json.dumps(record, ensure_ascii=False).encode("utf-8", "ignore"))
         except (ValueError, RecursionError):
             # A writer that died mid-record leaves the next record on the same line.
             whole, start = False, text.find('{"parentUuid"', start + 1)

@@ -12,6 +12,7 @@ from pathlib import Path
 from tiers.session.lines import Position, read_records
 from tiers.session.slug import LONGEST, slug
 from tiers.store.errors import TiersError
+from tiers.store.private import modified
 from tiers.store.project import Project, claude_folder, codex_folder, find_project, is_within
 
 
@@ -51,13 +52,6 @@ def agent_type(transcript: str) -> str:
         beside = Path(transcript.removesuffix(".jsonl") + ".meta.json")
         return str(json.loads(beside.read_bytes()).get("agentType", ""))
     return ""
-
-
-def modified(path: str) -> float:
-    try:
-        return os.path.getmtime(path)
-    except OSError:
-        return 0
 
 
 def _is_conversation(path: Path) -> bool:

@@ -22,6 +22,7 @@ _SPELLINGS = {
 }
 _DETAILS = ("command", "error", "pattern", "severity", "agent", "task", "status", "key", "was")
 _HEADING = re.compile(r"^ {0,3}#{1,6}[ \t]+(.+)$|^(\S.*)\n={3,}[ \t]*$", re.M)
+ID = re.compile(r"\w[\w.-]{0,63}")
 CODE_BLOCK = re.compile(r"^[ \t]*(```+|~~~+).*?(?:^[ \t]*\1|\Z)", re.M | re.S)
 
 
@@ -64,6 +65,16 @@ class Note:
     warnings: tuple[str, ...] = ()
     details: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def is_fact(self) -> bool:
+        """Whether it is knowledge or a candidate for that, as against a lesson or a record."""
+        return self.tier == "semantic" or self.status == "candidate"
+
+    @property
+    def version(self) -> str:
+        """What a lesson's outcomes are counted under, so that an edit starts them afresh."""
+        return self.digest[:12]
+
 
 def digest(data: bytes | None) -> str:
     return "" if data is None else hashlib.sha256(data).hexdigest()
@@ -71,6 +82,11 @@ def digest(data: bytes | None) -> str:
 
 def short_digest(text: str) -> str:
     return digest(text.encode("utf-8", "replace"))[:8]
+
+
+def mask_code(text: str) -> str:
+    """Text of the same length, in which nothing inside a code block can match."""
+    return CODE_BLOCK.sub(lambda block: "~" * len(block[0]), text)
 
 
 def shorten(text: str, width: int) -> str:
@@ -113,7 +129,7 @@ def parse_note(data: bytes, path: str, place: Place, modified: float) -> Note | 
     # In a lesson, `agent` is who hit the error, and not who may see it.
     agents = get("agents") or (get("agent") if place.tier == "semantic" else "")
     return Note(
-        id=given_id if re.fullmatch(r"\w[\w.-]{0,63}", given_id) else path_id(place),
+        id=given_id if ID.fullmatch(given_id) else path_id(place),
         path=path,
         tier=place.tier,
         status=place.status,

@@ -32,6 +32,14 @@ def read_text(path: str) -> str:
         return ""
 
 
+def modified(path: str) -> float:
+    """When a file last changed, or 0 if it is not there."""
+    try:
+        return os.path.getmtime(path)
+    except OSError:
+        return 0
+
+
 def remove(path: str) -> None:
     try:
         os.unlink(path)

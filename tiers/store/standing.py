@@ -7,6 +7,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from tiers.store.settings import Settings
+from tiers.store.sources import Source
 
 
 @dataclass
@@ -21,6 +22,10 @@ class Tally:
 
     def is_hidden(self, version: str, settings: Settings) -> bool:
         return self.version == version and self.failing >= settings.lesson_failures
+
+    def occurrences(self, sources: list[Source]) -> int:
+        """How often a lesson's error happened. Hooks and mining see the same ones, or fewer."""
+        return max(self.shown, sum(bool(source.tool_use_id) for source in sources))
 
 
 def tallies(state: sqlite3.Connection) -> defaultdict[str, Tally]:

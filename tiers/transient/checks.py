@@ -78,16 +78,10 @@ def _python(folder: Path) -> Iterator[Check]:
         for place in (".venv/bin", "venv/bin", ".venv/Scripts"):
             if shutil.which(tool, path=folder / place):
                 return Check(kind, os.path.join(*place.split("/"), command))
-        runner = (
-            "uv"
-            if (folder / "uv.lock").exists()
-            else "poetry"
-            if (folder / "poetry.lock").exists()
-            else ""
-        )
-        return _check(
-            kind, f"{runner} run {command}" if runner and shutil.which(runner) else command
-        )
+        for runner in ("uv", "poetry"):
+            if (folder / f"{runner}.lock").exists() and shutil.which(runner):
+                return Check(kind, f"{runner} run {command}")
+        return _check(kind, command)
 
     if uses("ruff", "ruff.toml", ".ruff.toml"):
         yield run("lint", "ruff check .")

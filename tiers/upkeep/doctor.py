@@ -13,11 +13,11 @@ from pathlib import Path
 
 from tiers.learning.meter import spend
 from tiers.session.ingest import unread
-from tiers.session.locate import modified, project_transcripts
+from tiers.session.locate import project_transcripts
 from tiers.store import inbox
 from tiers.store.errors import TiersError
 from tiers.store.locks import is_held
-from tiers.store.private import read_text
+from tiers.store.private import modified, read_text
 from tiers.store.processes import git
 from tiers.store.state import get_meta, set_aside
 from tiers.upkeep.launch import WORKER_LOCK
@@ -106,10 +106,9 @@ def _health(workspace: Workspace) -> Iterator[Finding]:
         yield Finding("hooks", "note", "None has run yet.", "Start a new session in this project.")
     for part in parts:
         worked, failed = (modified(str(folder / f"{part}.{ending}")) for ending in ("ok", "error"))
-        detail = [f"Last worked {_when(worked)}."] * bool(worked)
-        detail += [
-            f"Last error {_when(failed)}: {read_text(str(folder / f'{part}.error'))}"
-        ] * bool(failed)
+        detail = [f"Last worked {_when(worked)}."] if worked else []
+        if failed:
+            detail.append(f"Last error {_when(failed)}: {read_text(str(folder / f'{part}.error'))}")
         is_failing = failed >= worked and time.time() - failed < 7 * _DAY
         remedy = _REMEDIES.get(
             part, f"Mend the cause; a bug's traceback is in {folder.parent / 'errors.log'}."

@@ -34,13 +34,8 @@ def install(project: Project, hosts: Sequence[str], for_user: bool) -> Installed
     """Everything that could be refused is read before anything is written."""
     root = None if for_user else project.root
     load_settings(project)
-    written = [os.path.join(project.store, STORE_FILE), os.path.join(project.store, ".gitignore")]
-    written += [
-        p
-        for host in hosts
-        if root
-        for p in (settings_path(host, root), *skill_paths(host, root).values())
-    ]
+    own = [] if for_user else [path for host in hosts for path in _host_files(host, project.root)]
+    written = [*(os.path.join(project.store, name) for name in (STORE_FILE, ".gitignore")), *own]
     if outside := next((path for path in written if not project.owns(path)), None):
         raise TiersError(
             f"{outside} links out of the project, so nothing was set up; remove the link, or use "
@@ -61,12 +56,6 @@ def install(project: Project, hosts: Sequence[str], for_user: bool) -> Installed
             set_meta(state, f"host:{host}", "1")
             result.settings.append(file.path)
             result.kept_skills += install_skills(host, root)
-    own = [
-        p
-        for host in hosts
-        if root
-        for p in (settings_path(host, root), *skill_paths(host, root).values())
-    ]
     _exclude(project, [path for path in own if path not in result.kept_skills])
     write_text(project.history_file("store"), project.store_name + "\n")
     remove(project.history_file("uninstalled"))
@@ -91,6 +80,10 @@ def uninstall(project: Project, for_user: bool) -> list[str]:
     # Hooks in the user's settings, or the plugin's, go on serving other projects.
     write_text(project.history_file("uninstalled"), "")
     return removed
+
+
+def _host_files(host: str, root: str) -> list[str]:
+    return [settings_path(host, root), *skill_paths(host, root).values()]
 
 
 def _create_store(project: Project) -> None:

@@ -50,12 +50,10 @@ def brief_of_fixes(workspace: Workspace, transcript: str) -> str:
 
 def look_up(workspace: Workspace, query: str) -> list[Note]:
     """The lessons for an error or, failing that, those that share its words."""
-    index = workspace.index
-    best = best_lessons(index.healing(lambda: verdicts(index, Failure("", query))))
-    ids = [v.lesson for v in best] or [
-        hit.id for hit in Searcher(workspace, Filters(["reflexion"])).search(query, 3)
-    ]
-    return list(map(workspace.find, ids))
+    if best := best_lessons(workspace.index.healing(verdicts, Failure("", query))):
+        return [workspace.find(verdict.lesson) for verdict in best]
+    hits = Searcher(workspace, Filters(["reflexion"])).search(query, 3)
+    return [workspace.find(hit.id) for hit in hits]
 
 
 def _fixes(workspace: Workspace, transcript: str) -> list[Fix]:

@@ -57,9 +57,8 @@ def build_server(folder: str) -> MCPServer[None]:
         """Search knowledge (semantic), error lessons (reflexion), past conversations (session)
         and records (transient) by keywords. Results are best first."""
         with memory() as workspace:
-            hits = Searcher(workspace, Filters([tier] if tier else [])).search(
-                query, max(1, min(limit, 30))
-            )
+            searcher = Searcher(workspace, Filters([tier] if tier else []))
+            hits = searcher.search(query, max(1, min(limit, 30)))
         lines = [
             entry(hit.id[:8], shorten(hit.text, 600), [hit.tier, hit.date[:10]]) for hit in hits
         ]
@@ -70,7 +69,7 @@ def build_server(folder: str) -> MCPServer[None]:
         """The project's rules, conventions and decisions. Call it once at the start of a task,
         unless a <tiers-memory> block is already in the conversation."""
         with memory() as workspace:
-            return workspace.index.healing(lambda: load(workspace.index, "mcp", "main"))[0]
+            return workspace.index.healing(load, "mcp", "main")[0]
 
     @server.tool(annotations=_WRITES)
     def remember(text: str, quote: str = "") -> str:
@@ -83,19 +82,17 @@ def build_server(folder: str) -> MCPServer[None]:
             outcome = remember_for_agent(workspace, text, quote)
         if not outcome:
             return "Not saved: the user has rejected or superseded this."
-        waits = " It waits for the user's review in `tiers optimize`." * (
-            outcome.note.status == "candidate"
-        )
-        return f"{outcome.op} {outcome.note.id}.{waits}"
+        done = f"{outcome.op} {outcome.note.id}."
+        if outcome.note.status == "candidate":
+            return f"{done} It waits for the user's review in `tiers optimize`."
+        return done
 
     @server.tool(annotations=_READS)
     def match_lesson(error: str, command: str = "") -> str:
         """The recorded fix for an error, if there is one. Give the failing command's output as it
         is."""
         with memory() as workspace:
-            found = workspace.index.healing(
-                lambda: verdicts(workspace.index, Failure(command, error))
-            )
+            found = workspace.index.healing(verdicts, Failure(command, error))
         lines = [line for verdict in best_lessons(found) for line in presented(verdict)]
         return framed(lines) if lines else "No lesson applies."
 

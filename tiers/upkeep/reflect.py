@@ -66,12 +66,11 @@ def brief_for_agent(workspace: Workspace, transcript: str) -> str:
         )
     if not brief:
         return "There are no new messages to learn from, so send an empty list of operations."
-    more = len(waiting) - len(brief.new)
-    rest = (
-        f"\n{more} later messages did not fit. After applying, run `tiers reflect --brief` for "
-        "them." * bool(more)
-    )
-    return f"{template('prompts/extract.md')}\n{brief.text}{rest}"
+    parts = [template("prompts/extract.md"), brief.text]
+    if more := len(waiting) - len(brief.new):
+        again = "After applying, run `tiers reflect --brief` for them."
+        parts.append(f"{more} later messages did not fit. {again}")
+    return "\n".join(parts)
 
 
 def apply_from_agent(

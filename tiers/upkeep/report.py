@@ -18,6 +18,8 @@ from tiers.upkeep.status import status_of
 from tiers.workspace import Workspace
 
 _MOST_EVENTS = 30
+_SHOWN = ("id", "scope", "title", "text", "tags", "created", "pinned")
+_KINDS = {"semantic": "knowledge", "reflexion": "lesson"}
 
 
 def render_report(workspace: Workspace) -> str:
@@ -57,17 +59,12 @@ def _memories(workspace: Workspace) -> list[dict[str, object]]:
         said = [(source.at, f"“{source.quote}”") for source in own if source.quote]
         found.append(
             {
-                **{
-                    name: getattr(note, name)
-                    for name in ("id", "scope", "title", "text", "tags", "created", "pinned")
-                },
-                "kind": {"semantic": "knowledge", "reflexion": "lesson"}.get(
-                    note.tier, note.status
-                ),
+                **{name: getattr(note, name) for name in _SHOWN},
+                "kind": _KINDS.get(note.tier, note.status),
                 "path": workspace.project.shown(note.path),
                 "mentions": count_mentions(own),
                 "stale": stale.get(note.id, ""),
-                "occurred": max(tally.shown, sum(bool(source.tool_use_id) for source in own)),
+                "occurred": tally.occurrences(own),
                 "helped": tally.helped,
                 "story": sorted(said + events[note.id], key=lambda event: event[0])[-_MOST_EVENTS:],
             }

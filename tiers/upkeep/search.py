@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from tiers.search.catalog import ranked_sections, section_note
 from tiers.search.conversation import in_context
 from tiers.search.expand import recent_messages
+from tiers.search.index import Index
 from tiers.search.terms import fold, terms
 from tiers.session.history import turn_by_id
 from tiers.store.note import Note
@@ -86,7 +87,7 @@ class Searcher:
         index = workspace.index
         is_filtered = filters.tags or filters.agent or filters.since or filters.until
 
-        def rank() -> dict[int, float]:
+        def rank(index: Index) -> dict[int, float]:
             if index.get(f"size:{tier}") is None:
                 index.refresh(tier)
             return dict(ranked_sections(index, tier, query, -1 if is_filtered else 3 * limit + 20))
@@ -125,16 +126,8 @@ class Searcher:
         for message in sorted(scores, key=lambda message: (-scores[message], -message)):
             turn = turn_by_id(workspace.state, message)
             if turn and turn.text and (allowed is None or message in allowed):
-                hit = Hit(
-                    turn.key,
-                    "session",
-                    turn.text,
-                    turn.at,
-                    turn.transcript,
-                    turn.role,
-                    turn.uuid,
-                    turn.line,
-                )
+                place = (turn.transcript, turn.role, turn.uuid, turn.line)
+                hit = Hit(turn.key, "session", turn.text, turn.at, *place)
                 found.append((scores[message], hit))
             if len(found) == limit:
                 break
@@ -146,11 +139,10 @@ class Searcher:
         if not (filters.agent or filters.since or filters.until):
             return None
         rows = self._workspace.state.execute(
-            "SELECT id FROM messages WHERE substr(at, 1, 10) BETWEEN ?1 AND ?2 AND (?3 = '' OR "
-            "agent = ?3 "
-            "OR (?3 = 'main' AND agent = '') OR (?3 = 'subagent' AND agent != '') "
-            "OR transcript IN (SELECT transcript FROM cursors WHERE lower(json_extract(carried, "
-            "'$.agent_type')) = lower(?3)))",
+            "SELECT id FROM messages WHERE substr(at, 1, 10) BETWEEN ?1 AND ?2 AND ("
+            "?3 IN ('', agent, iif(agent = '', 'main', 'subagent')) OR transcript IN ("
+            "SELECT transcript FROM cursors "
+            "WHERE lower(json_extract(carried, '$.agent_type')) = lower(?3)))",
             (filters.since, filters.until or "9999", filters.agent),
         )
         return {row[0] for row in rows}

@@ -51,6 +51,5 @@ def _for_codex(text: str) -> str:
     """Codex neither runs inline commands nor fills in placeholders."""
     text = re.sub(r"(?m)^(?:allowed-tools|argument-hint|disable-model-invocation):.*\n", "", text)
     text = re.sub(r"(?m)^!`(.*)`$", r"Run `\1` and read what it prints.", text)
-    return text.replace(" --session ${CLAUDE_SESSION_ID}", "").replace(
-        "$ARGUMENTS", "the rest of their message"
-    )
+    text = text.replace(" --session ${CLAUDE_SESSION_ID}", "")
+    return text.replace("$ARGUMENTS", "the rest of their message")

@@ -59,8 +59,8 @@ def story_of(workspace: Workspace, prefix: str) -> Story:
     stale = state.execute("SELECT reason FROM stale WHERE memory = ?", (note_id,)).fetchone()
     earlier = state.execute(
         "WITH RECURSIVE line (id, text) AS (SELECT id, text FROM memories WHERE successor = ?1 "
-        "UNION SELECT m.id, m.text FROM memories AS m JOIN line ON m.successor = line.id) SELECT "
-        "* FROM line",
+        "UNION SELECT m.id, m.text FROM memories AS m JOIN line ON m.successor = line.id) "
+        "SELECT * FROM line",
         (note_id,),
     )
     tally = tallies(state)[note_id]
@@ -76,7 +76,7 @@ def story_of(workspace: Workspace, prefix: str) -> Story:
         sources=sources_of(state, note_id),
         changes=entries(state, 200, note_id)[::-1],
         tally=tally,
-        is_hidden=bool(note and tally.is_hidden(note.digest[:12], workspace.settings)),
+        is_hidden=bool(note and tally.is_hidden(note.version, workspace.settings)),
     )
 
 

@@ -13,8 +13,7 @@ from tiers.store.note import shorten
 from tiers.store.processes import run_bounded
 from tiers.store.settings import Settings
 
-# Safe mode turns off hooks, CLAUDE.md and auto memory, and no transcript is left to be learned
-# from.
+# Safe mode turns off hooks, CLAUDE.md and auto memory, and no transcript is left behind.
 _ISOLATED = ("--safe-mode", "--tools", "", "--no-session-persistence")
 
 

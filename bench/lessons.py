@@ -9,10 +9,13 @@ from scratch import scratch_workspace
 from table import percent, table
 
 from tiers.learning.revision import revising
+from tiers.reflexion.excerpt import excerpt
 from tiers.reflexion.lesson import lesson_of
 from tiers.reflexion.match import Failure, best_lessons, verdicts
+from tiers.reflexion.message import message
 from tiers.reflexion.mine import Miner
 from tiers.reflexion.record import learn_fixes
+from tiers.reflexion.signature import key_lines
 from tiers.search.catalog import ranked_sections, section_note
 from tiers.session.events import SHELL, Call, Result
 from tiers.session.reader import whole_transcript
@@ -20,8 +23,8 @@ from tiers.store.compose import compose
 
 SETS = ("errors.json", "errors-more.json", "errors-held-out.json")
 TEXT = (
-    "## Known Issue\n{issue}\n## Root Cause\n{cause}\n## Solution\n{solution}\n## "
-    "Prevention\n{prevention}"
+    "## Known Issue\n{issue}\n## Root Cause\n{cause}\n## Solution\n{solution}\n"
+    "## Prevention\n{prevention}"
 )
 
 
@@ -115,28 +118,36 @@ def replay(files, tally):
         (list(whole_transcript(str(f))) for f in files),
         key=lambda events: events[0].origin.at if events else "",
     )
+    fixed = set()
     with scratch_workspace() as workspace:
         for events in sessions:
             miner, commands, shown = Miner("", {}), {}, {}
             for event in events:
                 if isinstance(event, Call) and event.tool == SHELL:
                     commands[event.id] = event.subject
-                elif (
-                    isinstance(event, Result)
-                    and event.failed
-                    and not event.refused
-                    and event.id in commands
-                ):
+                elif is_failure(event) and event.id in commands:
                     tally["failures"] += 1
+                    is_repeat = gist(event.output) in fixed
+                    tally["repeats"] += is_repeat
                     if ids := matched(workspace, commands[event.id], event.output):
+                        tally["met"] += is_repeat
                         shown[event.id] = lesson_of(workspace.find(ids[0])), event.output
                 known = len(miner.fixes)
                 miner.see(event)
                 if len(miner.fixes) > known:
+                    fixed.update(gist(fix.error) for fix in miner.fixes)
                     miner.save(workspace.state)
                     with revising(workspace, "replay") as revision:
                         learn_fixes(revision)
             judge_replay(shown, {fix.call: fix.solution for fix in miner.fixes}, tally)
+
+
+def is_failure(event):
+    return isinstance(event, Result) and event.failed and not event.refused
+
+
+def gist(output):
+    return message("".join(key_lines(excerpt(output))[:1]))
 
 
 def judge_replay(shown, solutions, tally):
@@ -158,12 +169,12 @@ def report(data):
     tally = Counter()
     for folder in sorted((data / "transcripts/claude").iterdir()):
         replay(sorted(folder.glob("*.jsonl")), tally)
-    columns = (
-        "Failed commands",
-        "Met with the fix that then worked",
-        "Same error, fix unconfirmed",
-        "Wrong lesson",
-    )
-    table(
-        "Replay", columns, [[tally[key] for key in ("failures", "right", "unconfirmed", "wrong")]]
-    )
+    columns = {
+        "failures": "Failed commands",
+        "repeats": "Repeats of a fixed error",
+        "met": "Repeats given their lesson",
+        "right": "Shown, and the same fix followed",
+        "unconfirmed": "Shown, unconfirmed",
+        "wrong": "Shown, for another error",
+    }
+    table("Replay", columns.values(), [[tally[key] for key in columns]])

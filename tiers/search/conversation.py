@@ -73,6 +73,8 @@ class ConversationIndex:
         return self._db.execute("SELECT * FROM progress").fetchone() or ("", 0)
 
     def _catch_up(self) -> None:
+        # Most builds of SQLite would leave the words of an expired copy in the file's free pages.
+        self._db.execute("PRAGMA secure_delete = ON")
         copy = get_meta(self._state, "identity")
         newest = self._state.execute("SELECT max(id) FROM messages").fetchone()[0] or 0
         while self._progress() != (copy, newest):

@@ -24,26 +24,40 @@ from tiers.workspace import opened
 
 ROUNDS = 21
 BARE = shlex.join([sys.executable, "-c", "pass"])
+PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1], shell=True, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 KNOWLEDGE = json.loads((OWN_DATA / "knowledge.json").read_bytes())
 ERRORS = json.loads((OWN_DATA / "errors.json").read_bytes())
 RECORDED = Path(__file__).parent.parent / "tests/data/recorded"
 
 
-def timed(project, command, stdin=""):
-    """Seconds and peak megabytes of a line of shell."""
-    quiet, began = subprocess.DEVNULL, time.perf_counter()
-    process = subprocess.Popen(
-        command, shell=True, cwd=project.root, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet
+def run(project, command, stdin=""):
+    done = subprocess.run(
+        command, shell=True, cwd=project.root, input=stdin, capture_output=True, text=True
     )
-    with process.stdin:
-        process.stdin.write(stdin.encode())
-    _, process.returncode, usage = os.wait4(process.pid, 0)
-    assert process.returncode == 0, command
-    return time.perf_counter() - began, usage.ru_maxrss / 1024
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def timed(project, command, stdin=""):
+    began = time.perf_counter()
+    run(project, command, stdin)
+    return time.perf_counter() - began
+
+
+def time_and_peak(project, command):
+    """Seconds, and megabytes of the largest process. A direct child would inherit our own peak."""
+    launcher = shlex.join([sys.executable, "-c", PEAK, command])
+    began = time.perf_counter()
+    kilobytes = int(run(project, launcher).split()[-1])
+    return time.perf_counter() - began, kilobytes / 1024
 
 
 def ratio(project, command, inputs):
-    pairs = [(timed(project, BARE)[0], timed(project, command, text)[0]) for text in inputs]
+    pairs = [(timed(project, BARE), timed(project, command, text)) for text in inputs]
     return f"{median(b / a for a, b in pairs):.1f}× ({1000 * median(b for _, b in pairs):.0f} ms)"
 
 
@@ -52,7 +66,7 @@ def settled(project, text):
     for _ in range(ROUNDS):
         yield text
         time.sleep(1)
-        timed(project, f"{TIERS} upkeep")
+        run(project, f"{TIERS} upkeep")
 
 
 def fill(project, notes):
@@ -65,10 +79,10 @@ def fill(project, notes):
 
 def hook_row(notes, lessons):
     with scratch_project() as project:
-        fill(project, notes)
         with opened(project) as workspace:
             store(workspace, (ERRORS["lessons"] + look_alikes(lessons))[:lessons])
-        timed(project, f"{TIERS} upkeep")
+        fill(project, notes)
+        took, peak = time_and_peak(project, f"{TIERS} upkeep")
 
         def hook(event, variants):
             common = {"cwd": project.root, "hook_event_name": event}
@@ -92,6 +106,7 @@ def hook_row(notes, lessons):
             hook(
                 "PostToolUse", [{"tool_input": {"command": "ls"}, "tool_response": {"stdout": "a"}}]
             ),
+            f"{took:.1f} s, {peak:.0f} MB",
         )
 
 
@@ -120,9 +135,11 @@ def ingest_row(data, megabytes):
     with scratch_project() as project:
         paths, size = write_transcripts(Path(os.environ["HOME"]), data, megabytes)
         floor = plain_parse(paths)
-        took, peak = timed(project, f"{TIERS} reflect --transcript ~/*.jsonl && {TIERS} upkeep")
+        took, peak = time_and_peak(
+            project, f"{TIERS} reflect --transcript ~/*.jsonl && {TIERS} upkeep"
+        )
         fill(project, 10_000)
-        timed(project, f"{TIERS} upkeep")
+        run(project, f"{TIERS} upkeep")
         search = ratio(
             project, f"{TIERS} search -", [q["prompt"] for q in KNOWLEDGE["queries"][:ROUNDS]]
         )
@@ -152,7 +169,7 @@ def one_turn_row(data, megabytes):
                     file=file,
                 )
             inbox.post(project, "transcript", str(whole))
-            times.append(timed(project, worker)[0])
+            times.append(timed(project, worker))
         stopping = ratio(project, hook_command("claude"), settled(project, stop))
         return (
             f"{whole.stat().st_size / 1e6:.1f} MB",
@@ -162,7 +179,7 @@ def one_turn_row(data, megabytes):
 
 
 def report(data):
-    columns = ("Notes / lessons", "Spawn", "Prompt", "Failure", "Successful command")
+    columns = ("Notes / lessons", "Spawn", "Prompt", "Failure", "Success", "First indexing")
     sizes = ((1000, 44), (10_000, 2000), (100_000, 2000))
     table("Hooks, against a bare Python start", columns, (hook_row(*size) for size in sizes))
     columns = (

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from tiers.search.index import Index
@@ -15,10 +16,12 @@ from tiers.store.scan import TIERS
 
 
 def all_notes(index: Index, *tiers: str) -> list[Note]:
+    return [note for tier in tiers or TIERS for note in each_note(index, tier)]
+
+
+def each_note(index: Index, tier: str) -> Iterator[Note]:
     query = "SELECT data FROM notes WHERE tier = ? AND data IS NOT NULL ORDER BY path"
-    return [
-        to_note(data) for tier in tiers or TIERS for (data,) in index.db.execute(query, (tier,))
-    ]
+    return (to_note(data) for (data,) in index.db.execute(query, (tier,)))
 
 
 def note_by_id(index: Index, note_id: str) -> Note | None:

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Container
 from dataclasses import dataclass
 from datetime import date
+from heapq import nlargest
 from itertools import starmap
 
 from tiers.learning.detail import differ_in_detail
@@ -22,6 +25,8 @@ _FOOTER = (
 )
 _LEFT_OUT = "{} more notes or parts did not fit, or are for certain paths; search finds them."
 _HALF_LIFE_DAYS = 30
+# Several times what the largest budget holds, which leaves room for repeats and misfits.
+_CONSIDERED = 2000
 # Each further section of a long note ranks this much lower, so that it cannot crowd out the rest.
 _LATER_SECTION = 0.03
 
@@ -49,7 +54,7 @@ class _Item:
     def part(self) -> int:
         return int(self.key.partition("/")[2] or 1) - 1
 
-    def line(self, live: set[str]) -> str:
+    def line(self, live: Container[str]) -> str:
         overrides, doubts = (
             " ".join(filter(live.__contains__, ids.split()))
             for ids in (self.overrides, self.conflicts)
@@ -66,7 +71,7 @@ _SELECT = """
 SELECT sections.id, key, text, agents, paths, overrides, was, conflicts, stale,
     coalesce(strength, 1), day, stamp, pinned, importance
 FROM sections JOIN notes ON notes.row = note LEFT JOIN standing ON standing.id = sections.id
-WHERE sections.tier = 'semantic'
+WHERE sections.tier = 'semantic' AND (pinned OR paths = '')
 """
 
 
@@ -79,12 +84,10 @@ def spend(index: Index, host: str, agent: str) -> tuple[str, list[str], list[str
     if room < 0:
         return "", [], []
     instructions = given_to(index.project, host, agent)
-    items = [
-        item for item in starmap(_Item, index.db.execute(_SELECT)) if is_for(item.agents, agent)
-    ]
-    live, known = {item.id for item in items}, []
+    rows = index.db.execute("SELECT id, agents FROM sections WHERE tier = 'semantic'")
+    live, known = Counter(name for name, agents in rows if is_for(agents, agent)), []
     chosen: dict[str, _Item] = {}
-    for item in _ranked([item for item in items if item.pinned or not item.paths]):
+    for item in _ranked(index, agent):
         size = units(item.line(live)) + 1
         if size > room:
             continue
@@ -96,21 +99,23 @@ def spend(index: Index, host: str, agent: str) -> tuple[str, list[str], list[str
             chosen[wording] = item
             room -= size
     lines = [item.line(live) for item in sorted(chosen.values(), key=_place)]
-    left_out = len(items) - len(known)
+    left_out = live.total() - len(known)
     lines = [_HEADING] * bool(lines) + lines + [_LEFT_OUT.format(left_out)] * bool(left_out)
     return framed([*lines, _FOOTER]), known, instructions.watched
 
 
-def _ranked(items: list[_Item]) -> list[_Item]:
+def _ranked(index: Index, agent: str) -> list[_Item]:
     # Age is counted from the newest note and not from today, so the clock alone changes nothing.
-    newest = date.fromisoformat(max((item.day for item in items), default=str(date.min)))
+    (latest,) = index.db.execute("SELECT max(day) FROM sections WHERE tier = 'semantic'").fetchone()
+    newest = date.fromisoformat(latest) if latest else date.min
 
     def rank(item: _Item) -> tuple[float, int, str]:
         recency = 0.5 ** ((newest - date.fromisoformat(item.day)).days / _HALF_LIFE_DAYS)
         weight = round(0.6 * item.importance + 0.25 * item.strength + 0.15 * recency, 3)
         return 10 * item.pinned + weight - _LATER_SECTION * item.part, item.stamp, item.key
 
-    return sorted(items, key=rank, reverse=True)
+    items = starmap(_Item, index.db.execute(_SELECT))
+    return nlargest(_CONSIDERED, (item for item in items if is_for(item.agents, agent)), key=rank)
 
 
 def _place(item: _Item) -> tuple[bool, float, int, str, int]:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -46,7 +46,7 @@ class Stale:
         return f"names `{self.name}`, which no longer exists"
 
 
-def find_stale(project: Project, notes: list[Note]) -> list[Stale]:
+def find_stale(project: Project, notes: Iterable[Note]) -> list[Stale]:
     checkout = _Checkout(project)
     found, symbols = [], []
     for note in notes:

@@ -15,12 +15,10 @@ from tiers.workspace import Workspace
 class Survey:
     def __init__(self, workspace: Workspace) -> None:
         self.project, self.settings = workspace.project, workspace.settings
-        notes = workspace.notes()
-        self.by_id = {note.id: note for note in notes}
-        self.knowledge = [note for note in notes if note.tier == "semantic"]
-        self.lessons = [note for note in notes if note.tier == "reflexion"]
-        self.candidates = [note for note in notes if note.status == "candidate"]
-        self.validations = [note for note in notes if note.origin == "validate"]
+        self._workspace = workspace
+        transient = workspace.notes("transient")
+        self.candidates = [note for note in transient if note.status == "candidate"]
+        self.validations = [note for note in transient if note.origin == "validate"]
         self.sources = all_sources(workspace.state)
         self.tallies = tallies(workspace.state)
         self._read_only = serena.read_patterns(self.project).read_only
@@ -30,6 +28,19 @@ class Survey:
             "OR change IN (SELECT id FROM changes WHERE state = 'undone')"
         )
         self._rejected = {row[0] for row in rows}
+
+    # Read on demand, since the worker's pruning seldom needs more than tier 4.
+    @cached_property
+    def knowledge(self) -> list[Note]:
+        return self._workspace.notes("semantic")
+
+    @cached_property
+    def lessons(self) -> list[Note]:
+        return self._workspace.notes("reflexion")
+
+    @cached_property
+    def by_id(self) -> dict[str, Note]:
+        return {note.id: note for note in (*self.candidates, *self.knowledge)}
 
     @cached_property
     def instructions(self) -> Instructions:

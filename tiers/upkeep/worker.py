@@ -11,6 +11,7 @@ from pathlib import Path
 
 from tiers.learning.extract import extract
 from tiers.reflexion.signatures import sync
+from tiers.search.catalog import each_note
 from tiers.search.expand import embed_conversation, expand_knowledge
 from tiers.search.indexer import SETTLING_SECONDS
 from tiers.semantic.load import load
@@ -126,9 +127,8 @@ def _mark_stale(workspace: Workspace, is_forced: bool) -> None:
     inputs = short_digest(f"{workspace.index.get('files:semantic')} {git_index} {now()[:13]}")
     if inputs == get_meta(state, "stale_inputs") and not marked and not is_forced:
         return
-    found = {
-        stale.note.id: stale.reason for stale in find_stale(project, workspace.notes("semantic"))
-    }
+    notes = each_note(workspace.index, "semantic")
+    found = {stale.note.id: stale.reason for stale in find_stale(project, notes)}
     with transaction(state):
         state.execute("DELETE FROM stale")
         state.executemany("INSERT INTO stale VALUES (?, ?)", found.items())

@@ -4,8 +4,9 @@ import os
 
 import click
 
-from tiers.session.history import conversation, turns_around
+from tiers.session.history import turns_around
 from tiers.session.locate import current_transcript
+from tiers.session.playback import conversation
 
 from .common import json_option, session_option, workspace
 from .output import dim, print_json, styled

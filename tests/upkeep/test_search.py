@@ -89,3 +89,11 @@ def test_the_conversation_copy_can_be_limited_or_turned_off(shop):
     shop.say("Never commit generated files.")
     assert (found(shop, "quokka"), len(shop.knowledge())) == ([], 1)
     assert not any(b"quokka" in data for data in shop.snapshot(shop.history).values())
+
+
+def test_in_a_long_history_common_words_still_count_towards_the_rank(shop):
+    topics = ("webhook", "deploy", "cart", "deploy", "stock", "refund")
+    shop.transcript(*(assistant(f"{topic} number {n}") for n in range(3100) for topic in topics))
+    shop.transcript(assistant("webhook deploy 1"))
+    shop.run("upkeep")
+    assert found(shop, "webhook deploy")[0] == "webhook deploy 1"

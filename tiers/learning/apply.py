@@ -13,7 +13,7 @@ from tiers.learning.outright import stands_alone
 from tiers.learning.revision import Revision
 from tiers.learning.trust import INFERRED, STATED, Statement, judge
 from tiers.learning.update import Outcome, Updater
-from tiers.session.ingest import BY_RULES, DONE
+from tiers.session.history import BY_RULES, DONE
 from tiers.store.note import Note
 from tiers.store.state import get_meta, set_meta
 

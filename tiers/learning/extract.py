@@ -14,8 +14,7 @@ from tiers.learning.summary import save_summary
 from tiers.learning.thinkers import rules
 from tiers.learning.thinkers.model import ThinkerFailed, model_thinker
 from tiers.search.catalog import note_by_id
-from tiers.session.history import Turn, select_turns
-from tiers.session.ingest import UNLEARNED
+from tiers.session.history import UNLEARNED, Turn, select_turns
 from tiers.session.window import count_tokens
 from tiers.store.state import get_meta, set_meta
 from tiers.workspace import Workspace

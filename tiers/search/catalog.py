@@ -6,8 +6,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from tiers.search.index import Index
-from tiers.search.indexer import terms_table
+from tiers.search.index import Index, terms_table
 from tiers.search.terms import any_of, terms
 from tiers.store import limits
 from tiers.store.errors import TiersError

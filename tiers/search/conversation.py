@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import sqlite3
 from collections import defaultdict
-from itertools import islice
+from itertools import accumulate, islice
 
 from tiers.search.database import discard, is_busy, open_cache
 from tiers.search.index import VERSION
@@ -20,7 +20,7 @@ CREATE VIRTUAL TABLE turns USING fts5 (terms, content = '', tokenize = 'ascii');
 INSERT INTO turns (turns, rank) VALUES ('automerge', 16)
 """
 _MONTHS = "january february march april may june july august september october november december"
-_POOL = 200
+_POOL, _SCORED = 200, 3000
 # What a turn takes from the turns one and two away. An answer often lacks its question's words.
 _FROM_EARLIER = (0.5, 0.25)
 _FROM_LATER = (0.3, 0.2)
@@ -64,9 +64,25 @@ class ConversationIndex:
         wanted = list(dict.fromkeys(terms(query)))[: limits.QUERY_TERMS]
         if not wanted:
             return {}
-        select = "SELECT rowid, -rank FROM turns WHERE turns MATCH ? ORDER BY rank LIMIT ?"
-        rows = self._db.execute(select, (any_of(wanted), pool if allowed is None else -1))
+        select = "SELECT rowid, -bm25(turns) AS score FROM turns WHERE turns MATCH ?"
+        given = [any_of(wanted)]
+        if allowed is None and (rare := self._rarest(wanted, max(_SCORED, 2 * pool))):
+            select += " AND +rowid IN (SELECT rowid FROM turns WHERE turns MATCH ?)"
+            given.append(any_of(rare))
+        limit = pool if allowed is None else -1
+        rows = self._db.execute(f"{select} ORDER BY score DESC LIMIT {limit}", given)
         return dict(islice((row for row in rows if allowed is None or row[0] in allowed), pool))
+
+    def _rarest(self, wanted: list[str], enough: int) -> list[str]:
+        """The rarest terms that between them have enough matches, unless that takes them all.
+
+        Scoring is most of a search's time, and a turn with only common terms ranks low anyway.
+        """
+        count = "SELECT count(*) FROM turns WHERE turns MATCH ?"
+        counts = {term: self._db.execute(count, (any_of([term]),)).fetchone()[0] for term in wanted}
+        ranked = sorted(wanted, key=counts.__getitem__)
+        totals = accumulate(map(counts.__getitem__, ranked[:-1]))
+        return next((ranked[:n] for n, total in enumerate(totals, 1) if total >= enough), [])
 
     def _progress(self) -> tuple[str, int]:
         """Which copy is indexed, and up to which message."""

@@ -112,6 +112,11 @@ class Index:
             return action(self, *given, **named)
 
 
+def terms_table(tier: str) -> str:
+    """Knowledge has its own, so that recall's statistics are about knowledge alone."""
+    return "knowledge_terms" if tier == "semantic" else "other_terms"
+
+
 def stamps(paths: list[str]) -> dict[str, int]:
     return {path: stamp_of(path) for path in paths}
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, replace
 
-from tiers.search.index import Index, stamps
+from tiers.search.index import Index, stamps, terms_table
 from tiers.search.sections import sections_of
 from tiers.search.synonyms import related_terms
 from tiers.search.terms import indexed
@@ -93,11 +93,6 @@ def read_files(index: Index, tier: str, listings: list[Listing]) -> None:
         count = "SELECT count(*) FROM sections WHERE tier = ?"
         index.put(f"size:{tier}", index.db.execute(count, (tier,)).fetchone()[0])
         index.put(f"files:{tier}", fingerprint(listings) if settled else None)
-
-
-def terms_table(tier: str) -> str:
-    """Knowledge has its own, so that recall's statistics are about knowledge alone."""
-    return "knowledge_terms" if tier == "semantic" else "other_terms"
 
 
 def _copy_standing(index: Index, settings: Settings) -> None:

@@ -1,4 +1,4 @@
-"""Reading a conversation, from its transcript or from the copy."""
+"""The redacted copy of the conversation, in `state.db`."""
 
 from __future__ import annotations
 
@@ -7,13 +7,12 @@ import sqlite3
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from tiers.session.authorship import safe_text
-from tiers.session.events import Message
-from tiers.session.ingest import DONE, UNLEARNED, timestamp
-from tiers.session.reader import whole_transcript
 from tiers.store.errors import TiersError
 from tiers.store.settings import Settings
 from tiers.store.state import set_meta, transaction
+
+# How far a person's message has been learned from.
+UNLEARNED, BY_RULES, DONE = 0, 1, 2
 
 
 @dataclass(frozen=True)
@@ -60,22 +59,6 @@ def turns_around(state: sqlite3.Connection, key: str, reach: int) -> list[Turn]:
     clause = "WHERE transcript = ? AND id > ? AND text != '' ORDER BY id LIMIT ?"
     later = select_turns(state, clause, turn.transcript, turn.id, reach)
     return [*turns_before(state, turn, reach), turn, *later]
-
-
-def conversation(state: sqlite3.Connection, path: str) -> list[Turn]:
-    """A transcript's messages; from the copy if the host has deleted it."""
-    clause = "WHERE transcript = ? AND text != '' ORDER BY id"
-    if not os.path.exists(path) and (copied := select_turns(state, clause, path)):
-        return copied
-    turns: dict[str, Turn] = {}
-    for event in whole_transcript(path):
-        if isinstance(event, Message):
-            at = event.origin
-            key = at.uuid or f"line {at.line}"
-            place = (at.uuid, at.session, at.agent, path, at.line)
-            said = (event.role, timestamp(at.at), event.context, safe_text(event.text))
-            turns.setdefault(key, Turn(0, key, *place, *said))
-    return list(turns.values())
 
 
 def expire_copy(state: sqlite3.Connection, settings: Settings) -> None:

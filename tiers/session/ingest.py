@@ -12,6 +12,7 @@ from typing import Any, BinaryIO, Protocol
 
 from tiers.session.authorship import safe_text
 from tiers.session.events import Event, Message
+from tiers.session.history import DONE, UNLEARNED
 from tiers.session.lines import Position, open_transcript
 from tiers.session.locate import agent_type
 from tiers.session.reader import read_events, refuse_if_foreign
@@ -20,8 +21,6 @@ from tiers.store.scan import stamp_of
 from tiers.store.state import now, transaction
 from tiers.workspace import Workspace
 
-# How far a person's message has been learned from.
-UNLEARNED, BY_RULES, DONE = 0, 1, 2
 _BYTES_PER_COMMIT = 32_000_000
 _TAIL = 256
 

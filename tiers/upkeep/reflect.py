@@ -14,8 +14,8 @@ from tiers.learning.operations import check_reply, parse_json
 from tiers.learning.revision import Revision
 from tiers.learning.summary import save_summary
 from tiers.reflexion.lesson import lesson_of
-from tiers.session.history import select_turns, turn_by_id
-from tiers.session.ingest import DONE, unread
+from tiers.session.history import DONE, select_turns, turn_by_id
+from tiers.session.ingest import unread
 from tiers.session.lines import open_transcript
 from tiers.session.locate import with_subagents
 from tiers.store import inbox

@@ -1,0 +1,28 @@
+"""A whole conversation, from its transcript where that is still there."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+
+from tiers.session.authorship import safe_text
+from tiers.session.events import Message
+from tiers.session.history import Turn, select_turns
+from tiers.session.ingest import timestamp
+from tiers.session.reader import whole_transcript
+
+
+def conversation(state: sqlite3.Connection, path: str) -> list[Turn]:
+    """A transcript's messages; from the copy if the host has deleted it."""
+    clause = "WHERE transcript = ? AND text != '' ORDER BY id"
+    if not os.path.exists(path) and (copied := select_turns(state, clause, path)):
+        return copied
+    turns: dict[str, Turn] = {}
+    for event in whole_transcript(path):
+        if isinstance(event, Message):
+            at = event.origin
+            key = at.uuid or f"line {at.line}"
+            place = (at.uuid, at.session, at.agent, path, at.line)
+            said = (event.role, timestamp(at.at), event.context, safe_text(event.text))
+            turns.setdefault(key, Turn(0, key, *place, *said))
+    return list(turns.values())

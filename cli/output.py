@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -40,7 +41,7 @@ def say(message: str) -> None:
 
 def fitted(text: str, used: int) -> str:
     """Text for the rest of a line. A pipe gets more than a terminal, which would wrap."""
-    room = (os.get_terminal_size().columns or 80) - used if sys.stdout.isatty() else 200
+    room = shutil.get_terminal_size().columns - used if sys.stdout.isatty() else 200
     return shorten(clean(text), max(room, 20))
 
 

@@ -86,6 +86,13 @@ def test_colour_and_progress_are_for_terminals_only(shop):
         assert ("Reading transcripts" in run(shop, "upkeep", TERM="xterm")) == expected
 
 
+def test_lines_are_cut_to_the_width_that_columns_gives(shop):
+    rule = "Run the linter, the type checker and the whole of the test suite before every push."
+    shop.run("remember", rule)
+    assert rule in in_terminal(shop, "list", COLUMNS="160")
+    assert rule not in in_terminal(shop, "list", COLUMNS="60")
+
+
 def test_a_broken_pipe_and_ctrl_c_are_quiet(shop):
     for n in range(2000):
         shop.note(f"n{n}.md", "words " * 30)

@@ -5,6 +5,7 @@ import os
 import sqlite3
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from itertools import count
 
 import pytest
@@ -169,6 +170,14 @@ def test_a_damaged_index_is_rebuilt_from_the_markdown(shop, damage):
             path.write_bytes(damage(path.read_bytes()))
         assert "use tabs" in use().replace("  ", " ")
         shop.settle()
+
+
+def test_upkeep_rebuilds_an_index_whose_damage_shows_only_when_notes_are_read(shop):
+    shop.say("Always use tabs in Makefiles.")
+    with closing(sqlite3.connect(shop.project.index)) as index:
+        index.execute("DROP TABLE notes")
+    shop.run("upkeep")
+    assert "use tabs" in shop.spawn()
 
 
 def test_a_damaged_history_is_set_aside_and_old_words_only_become_candidates(shop):

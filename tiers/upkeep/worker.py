@@ -127,8 +127,10 @@ def _mark_stale(workspace: Workspace, is_forced: bool) -> None:
     inputs = short_digest(f"{workspace.index.get('files:semantic')} {git_index} {now()[:13]}")
     if inputs == get_meta(state, "stale_inputs") and not marked and not is_forced:
         return
-    notes = each_note(workspace.index, "semantic")
-    found = {stale.note.id: stale.reason for stale in find_stale(project, notes)}
+    outdated = workspace.index.healing(
+        lambda index: find_stale(project, each_note(index, "semantic"))
+    )
+    found = {stale.note.id: stale.reason for stale in outdated}
     with transaction(state):
         state.execute("DELETE FROM stale")
         state.executemany("INSERT INTO stale VALUES (?, ?)", found.items())

@@ -15,7 +15,7 @@ from tiers.reflexion.match import Failure, best_lessons, verdicts
 from tiers.reflexion.message import message
 from tiers.reflexion.mine import Miner
 from tiers.reflexion.record import learn_fixes
-from tiers.reflexion.signature import key_lines
+from tiers.reflexion.signature import key_line
 from tiers.search.catalog import ranked_sections, section_note
 from tiers.session.events import SHELL, Call, Result
 from tiers.session.reader import whole_transcript
@@ -127,7 +127,7 @@ def replay(files, tally):
                     commands[event.id] = event.subject
                 elif is_failure(event) and event.id in commands:
                     tally["failures"] += 1
-                    is_repeat = gist(event.output) in fixed
+                    is_repeat = key_message(event.output) in fixed
                     tally["repeats"] += is_repeat
                     if ids := matched(workspace, commands[event.id], event.output):
                         tally["met"] += is_repeat
@@ -135,7 +135,7 @@ def replay(files, tally):
                 known = len(miner.fixes)
                 miner.see(event)
                 if len(miner.fixes) > known:
-                    fixed.update(gist(fix.error) for fix in miner.fixes)
+                    fixed.update(key_message(fix.error) for fix in miner.fixes)
                     miner.save(workspace.state)
                     with revising(workspace, "replay") as revision:
                         learn_fixes(revision)
@@ -146,8 +146,8 @@ def is_failure(event):
     return isinstance(event, Result) and event.failed and not event.refused
 
 
-def gist(output):
-    return message("".join(key_lines(excerpt(output))[:1]))
+def key_message(output):
+    return message(key_line(excerpt(output)))
 
 
 def judge_replay(shown, solutions, tally):

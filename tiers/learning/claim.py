@@ -16,17 +16,19 @@ _CANCELS = re.compile(
     |scra(?:p|tch)|disregard|never\ ?mind|take\ back|i\ was\ wrong
     |no\ longer\ (?:applies|apply|holds|matters)|(?:doesn'?t|don'?t)\ (?:apply|matter)
     |(?:is|are|was|been|'s)\ (?:now\ )?(?:lifted|over|obsolete|history|cancell?ed|revoked
-    |void|dead|moot|off\b(?=\W*$))|(?:ignore|drop|cancel|ditch)\ (?:the|that|my
-    |what)\b(?=.*\b(?:rule|limit|requirement|said|note|thing|ban|policy))|fair\ game
-    |(?:fine|ok|okay|allowed)\ (?:to\ \w+\ )?(?:again|now)|olvida\w*|bỏ\ (?:qua|quy)|hủy
-    |huỷ)\b|취소|잊어|무시해|폐지|取消|作废|作廢|忘[了掉]|撤回|廃止|忘れて|取り消"""
+      |void|dead|moot|off\b(?=\W*$))
+    |(?:ignore|drop|cancel|ditch)\ (?:the|that|my|what)\b
+      (?=.*\b(?:rule|limit|requirement|said|note|thing|ban|policy))|fair\ game
+    |(?:fine|ok|okay|allowed)\ (?:to\ \w+\ )?(?:again|now)|olvida\w*|bỏ\ (?:qua|quy)|hủy|huỷ)\b
+    |취소|잊어|무시해|폐지|取消|作废|作廢|忘[了掉]|撤回|廃止|忘れて|取り消"""
 )
 # These say that something has ended.
 _ENDS = re.compile(
     r"""(?ix)\b(?:no\ longer|any\ ?more|no\ need|(?:not|n't)\ (?:needed|required|necessary)
     |got\ rid\ of|(?:we|i|been|was|were|is|are|got)(?:'ve)?\ (?:now\ )?(?:dropped|removed
-    |deleted|stopped|retired|killed|ditched|gone|deprecated|decommissioned|discontinued
-    |fixed|shut\ down|abandoned|unnecessary|ended|quit)|you\ can\ (?:stop|skip|drop)|ya\ no
+      |deleted|stopped|retired|killed|ditched|gone|deprecated|decommissioned|discontinued
+      |fixed|shut\ down|abandoned|unnecessary|ended|quit)
+    |you\ can\ (?:stop|skip|drop)|ya\ no
     |dejamos\ de|eliminamos|quitamos|không\ còn|không\ cần|nữa|đã\ bỏ)\b|더\ ?이상|필요\ ?없
     |없어졌|안\ ?해도|않아도|없앴|不再(?:需要)?|不用再|不需要|不用.*了
     |已.{0,2}(?:删除|刪除|移除|下线|废弃)|もう|不要(?:です|にな|$)|やめ|なくていい"""

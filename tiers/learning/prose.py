@@ -27,8 +27,9 @@ _OWN_LEAD = re.compile(r"(?i)\b(?:remember|note|keep|follow|know|do|use) (?:this
 _MACHINE_LINE = re.compile(
     r"""\s*(?:[>$❯⏺⎿│┃|#@{}<]|\+\+|--|\[[\w+ :./-]+\]|\d+\s*[|+│→]|[+-]\s{2,}|\*\*|at\ \S+\ \(
     |File\ "|\d{4}-\d\d-\d\d[T ]\d|\d\d:\d\d:\d\d|[✅❌⚠✓✔✗×🐳]|Traceback
-    |npm\ (?:ERR|WARN|warn|error)|(?i:error|warning|fatal|hint|remote|info|debug|warn
-    |help)(?:\[\w+\])?:|[A-Z]{4,}\s+\S+[:/.]\w|[\w./-]+:\d+[:\s]
+    |npm\ (?:ERR|WARN|warn|error)
+    |(?i:error|warning|fatal|hint|remote|info|debug|warn|help)(?:\[\w+\])?:
+    |[A-Z]{4,}\s+\S+[:/.]\w|[\w./-]+:\d+[:\s]
     |\w+(?:Error|Exception|Warning)\b:)|.*[{};]\s*$|\s{4,}[^\s*-]""",
     re.X,
 )

@@ -18,7 +18,7 @@ from tiers.reflexion.lesson import UNREVIEWED, Lesson, lesson_of, pattern_proble
 from tiers.reflexion.match import Failure, verdicts
 from tiers.reflexion.message import message, tokens
 from tiers.reflexion.mine import Fix
-from tiers.reflexion.signature import key_lines
+from tiers.reflexion.signature import key_line
 from tiers.store.errors import TiersError
 from tiers.store.note import Note, shorten
 from tiers.store.project import Project
@@ -83,7 +83,7 @@ def learn_fixes(revision: Revision) -> None:
 def drafted(fix: Fix) -> Lesson:
     names = [name for name in shell.programs(fix.command) if not shell.only_looks(name)]
     program = names[0] if len(names) == 1 else ""
-    problem = re.sub(r"(?: imported)? from '?/\S+$", "", message("".join(key_lines(fix.error)[:1])))
+    problem = re.sub(r"(?: imported)? from '?/\S+$", "", message(key_line(fix.error)))
     problem = shorten(problem, 160)
     issue = f"`{program}` fails: {problem}" if program else problem
     command = shorten(fix.command.partition("\n")[0], 200)
@@ -131,7 +131,7 @@ def _portable(project: Project, text: str) -> str:
 
 def _same_error(revision: Revision, lesson: Lesson) -> list[Note]:
     index = revision.workspace.index
-    failure = Failure("", "\n".join(key_lines(lesson.error)[:1]) or lesson.issue)
+    failure = Failure("", key_line(lesson.error) or lesson.issue)
     found = verdicts(index, failure)
     notes = (revision.get(verdict.lesson) for verdict in found if verdict.matches)
     return [note for note in notes if note]
@@ -150,7 +150,7 @@ def _rejected_errors(revision: Revision) -> list[list[str]]:
 
 
 def _key_tokens(error: str) -> list[str]:
-    return tokens("".join(key_lines(error)[:1]))
+    return tokens(key_line(error))
 
 
 def _is_same(known: list[str], seen: list[str]) -> bool:

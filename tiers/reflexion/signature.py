@@ -107,5 +107,10 @@ def key_lines(output: str) -> list[str]:
     return list(dict.fromkeys([lines[number] for number in chosen] + detail))
 
 
+def key_line(output: str) -> str:
+    """The most telling line, or nothing."""
+    return next(iter(key_lines(output)), "")
+
+
 def _is_noise(line: str) -> bool:
     return bool(_NOISE.match(line) or _QUOTING.match(line))

@@ -7,7 +7,7 @@ import re
 
 from tiers.reflexion.lesson import UNREVIEWED, Lesson, lesson_of, pattern_problem
 from tiers.reflexion.message import message, tokens
-from tiers.reflexion.signature import VERSION, key_lines
+from tiers.reflexion.signature import VERSION, key_line, key_lines
 from tiers.search.catalog import to_note
 from tiers.search.index import Index
 from tiers.search.terms import indexed
@@ -57,7 +57,7 @@ def _add(index: Index, row: int, note: Note) -> None:
         pattern = re.escape(pattern)
     # A leading wildcard changes nothing about what matches, and squares the time.
     pattern = re.sub(r"^\.\*[?+]?", "", pattern)
-    terms = indexed(" ".join(map(message, key_lines(lesson.error)[:1])) or str(data["prose"]))
+    terms = indexed(message(key_line(lesson.error)) or str(data["prose"]))
     index.db.execute(
         "INSERT INTO signatures VALUES (?, ?, ?, ?)", (row, note.id, pattern, marshal.dumps(data))
     )

@@ -20,7 +20,9 @@ CREATE VIRTUAL TABLE turns USING fts5 (terms, content = '', tokenize = 'ascii');
 INSERT INTO turns (turns, rank) VALUES ('automerge', 16)
 """
 _MONTHS = "january february march april may june july august september october november december"
-_POOL, _SCORED = 200, 3000
+_POOL = 200
+# Matches of the rarer terms past which turns with only commoner ones go unscored.
+_SCORED = 3000
 # What a turn takes from the turns one and two away. An answer often lacks its question's words.
 _FROM_EARLIER = (0.5, 0.25)
 _FROM_LATER = (0.3, 0.2)

@@ -20,8 +20,8 @@ from tiers.store.state import now
 
 _MOST_ITEMS = 15
 _NEXT = re.compile(
-    r"(?im)^\W*(?:next steps?|remaining|still to do|todo"
-    r"|follow-ups?)\b.*\n+((?:\s*(?:[-*]|\d+\.) .*\n?)+)"
+    r"(?im)^\W*(?:next steps?|remaining|still to do|todo|follow-ups?)\b.*\n+"
+    r"((?:\s*(?:[-*]|\d+\.) .*\n?)+)"
 )
 
 Sections = Mapping[str, list[str]]

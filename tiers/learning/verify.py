@@ -18,6 +18,7 @@ from tiers.learning.replies import (
     safe_texts,
 )
 from tiers.learning.repository import Repository
+from tiers.text.clean import clean
 from tiers.text.quotes import comparable
 from tiers.text.safe import safe_text
 from tiers.text.width import shorten
@@ -79,6 +80,7 @@ class _Verifier:
             is_shown = 0 < number < 2**62
         if not is_shown or not (turn := self._workspace.state.messages.by_id(number)):
             raise ValueError(f"cites message {shorten(str(number), 20)}, which is not in the brief")
+        quote = clean(quote)
         if not comparable(quote) or comparable(quote) not in comparable(turn.text):
             raise ValueError(f"has a quote that is not in message {turn.id}, word for word")
         return Citation(turn, safe_text(quote))

@@ -18,6 +18,7 @@ from tiers.learning.thinkers.model import (
     ThinkerFailed,
     TimedOut,
     Usage,
+    defused,
     depends_on_brief,
     record_anthropic_usage,
 )
@@ -35,7 +36,8 @@ def ask(settings: Settings, request: Request, usage: Usage) -> Any:
     arguments += ["--model", settings.model or "haiku", "--system-prompt", request.instructions]
     arguments += ["--output-format", "json", "--json-schema", json.dumps(request.schema)]
     seconds = deadline - time.monotonic()
-    done = run_client(settings, arguments, with_key=with_key, seconds=seconds, stdin=request.brief)
+    brief = defused(request.brief)
+    done = run_client(settings, arguments, with_key=with_key, seconds=seconds, stdin=brief)
     if done.code is None:
         raise TimedOut.after(settings.model_timeout)
     result = printed_object(done)

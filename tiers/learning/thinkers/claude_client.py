@@ -13,6 +13,8 @@ from tiers.system.processes import Finished, run_bounded
 
 KEY_VARIABLE = "ANTHROPIC_API_KEY"
 _FIRST_WITH_SAFE_MODE = "2.1.169"
+# Even in safe mode, the client attaches each file that a prompt mentions.
+_SWITCHES = {"TIERS_DISABLE": "1", "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}
 
 
 def run_client(
@@ -20,7 +22,7 @@ def run_client(
 ) -> Finished:
     """Run the client in safe mode, which turns off hooks, CLAUDE.md and auto memory."""
     command = [settings.claude_command, "--safe-mode", *arguments]
-    environment = os.environ | {"TIERS_DISABLE": "1"}
+    environment = os.environ | _SWITCHES
     if not with_key:
         environment.pop(KEY_VARIABLE, None)
     try:

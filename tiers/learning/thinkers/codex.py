@@ -18,6 +18,7 @@ from tiers.learning.thinkers.model import (
     TimedOut,
     Usage,
     as_object,
+    defused,
     depends_on_brief,
     parse_json,
     token_count,
@@ -61,7 +62,8 @@ def ask(settings: Settings, request: Request, usage: Usage) -> Any:
         arguments = ["exec", "--ephemeral", "--ignore-user-config", "--skip-git-repo-check"]
         arguments += ["--sandbox", "read-only", "--model", model["slug"], "--json"]
         arguments += ["--output-schema", _saved(folder, "schema.json", json.dumps(request.schema))]
-        done = run_client(settings, arguments, chosen, deadline - time.monotonic(), request.brief)
+        seconds = deadline - time.monotonic()
+        done = run_client(settings, arguments, chosen, seconds, defused(request.brief))
     if done.code is None:
         raise TimedOut.after(settings.model_timeout)
     reply, cause = "", ""

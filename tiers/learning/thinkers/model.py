@@ -62,6 +62,14 @@ class Usage:
 Ask = Callable[[Settings, Request, Usage], Any]
 
 
+def defused(brief: str) -> str:
+    """Return a brief in which a client finds no `@file` or `$skill` to expand.
+
+    Each sign is set between zero-width spaces, which `clean` takes out of a reply again.
+    """
+    return re.sub("[@$]", "\u200b\\g<0>\u200b", brief)
+
+
 def prompt_tokens(settings: Settings) -> int:
     """The tokens that a request may take. The rest of the window is kept for the reply."""
     return settings.window_tokens * 3 // 4

@@ -119,7 +119,7 @@ def _forget_quoted(name: str, quote: str, as_json: bool) -> None:
     if as_json:
         print_json({"forgotten": outcome.replaced, "overridden": outcome.overrides})
     elif outcome.overrides:
-        click.echo(f"overrode  {dim(note.id)}  {fitted(note.title, 20)}")
-        say("It is shared or hand-written, so it stays until the user runs `tiers optimize`.")
+        click.echo(f"overrode  {dim(note.id)}  {fitted(outcome.note.was[0], 20)}")
+        say("It no longer loads for the user. Its file stays until they run `tiers optimize`.")
     else:
         click.echo(f"retracted  {dim(note.id)}  {fitted(note.title, 21)}")

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import io
 import os
+import re
 import sys
 from contextlib import redirect_stdout
 from typing import Annotated
@@ -37,6 +38,7 @@ _ALLOWED = {
     "reflexion add": ("issue cause solution prevention failing error pattern severity tags", ""),
     "optimize": ("focus reconsider", "accept reject share keep delete path"),
 }
+_EXPANDED = re.compile(r"[$`]|^~")
 _HANDED_OVER = (
     "The sandbox keeps Tiers' memory read-only, so its hook makes this change and reports next. "
     "Do not run it again. If no report follows, nothing was saved."
@@ -51,6 +53,7 @@ class _Rerun(msgspec.Struct, tag=True):
 class _Validated(msgspec.Struct, tag=True):
     """Checks run in the sandbox, so only their results cross."""
 
+    arguments: list[str]
     level: str
     focus: str
     findings: list[validate.Finding]
@@ -79,7 +82,8 @@ def hand_over_command(arguments: list[str], refusal: ReadOnly) -> None:
 
 
 def hand_over_validation(request: validate.Request, findings: list[validate.Finding]) -> None:
-    if not (running_session() and _leave(_Validated(request.level, request.focus, findings))):
+    results = _Validated(sys.argv[1:], request.level, request.focus, findings)
+    if not (running_session() and _leave(results)):
         click.echo("No record was kept, since the memory is read-only here.", err=True)
 
 
@@ -130,7 +134,6 @@ def _stdin_used(context: click.Context) -> str:
 
 def _rerun(request: _Rerun, order: _Order) -> None:
     name, context = _parsed(request.arguments)
-    _check_typed(name.removesuffix(" default").split(), order)
     if not _is_allowed(name, context):
         raise TiersError("That cannot be done from a sandbox; ask the user to run it.")
     if name == "optimize" and not order.is_reviewing:
@@ -146,8 +149,9 @@ def _rerun(request: _Rerun, order: _Order) -> None:
     boundary.tiers.main(request.arguments, "tiers", standalone_mode=False)
 
 
-def _record(request: _Validated, order: _Order) -> None:
-    _check_typed(["validate"], order)
+def _record(request: _Validated) -> None:
+    if request.arguments[:1] != ["validate"]:
+        raise TiersError("Nothing was recorded: the command did not run `tiers validate` itself.")
     findings = [
         validate.Finding(**{key: safe_text(text) for key, text in vars(finding).items()})
         for finding in request.findings
@@ -160,10 +164,25 @@ def _record(request: _Validated, order: _Order) -> None:
         say(f"The record is {memory.project.shown(path)}")
 
 
-def _check_typed(words: list[str], order: _Order) -> None:
-    """Refuse a request that something else printed, such as a file that the agent showed."""
-    if not any(arguments[: len(words)] == words for arguments in order.typed):
-        raise TiersError(f"Nothing was changed: the command did not run `tiers {words[0]}` itself.")
+def _check_typed(arguments: list[str], order: _Order) -> None:
+    """Refuse a request that something else printed, such as a file that the agent showed.
+
+    Each command that was typed answers for one request, with the very same arguments.
+    """
+    typed = next((words for words in order.typed if _expands_to(words, arguments)), None)
+    if typed is None:
+        raise TiersError("Nothing was changed: the command did not run that `tiers` call itself.")
+    order.typed.remove(typed)
+
+
+def _expands_to(typed: list[str], arguments: list[str]) -> bool:
+    """Whether some words are these arguments, once the shell has filled in their variables."""
+    if len(typed) != len(arguments):
+        return False
+    return all(
+        word == given or (_EXPANDED.search(word) and given.startswith(_EXPANDED.split(word)[0]))
+        for word, given in zip(typed, arguments, strict=True)
+    )
 
 
 def _carry_out() -> None:
@@ -171,10 +190,11 @@ def _carry_out() -> None:
     for text in order.requests:
         try:
             request = msgspec.json.decode(text, type=_Rerun | _Validated)
+            _check_typed(request.arguments, order)
             if isinstance(request, _Rerun):
                 _rerun(request, order)
             else:
-                _record(request, order)
+                _record(request)
         except (TiersError, msgspec.DecodeError) as error:
             say(f"Failed: {safe_text(str(error))}")
 

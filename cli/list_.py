@@ -21,6 +21,7 @@ _GROUPS = {
     ("transient", "record"): "Records",
 }
 _LEFT_OUT = "Knowledge over the budget, given only when a prompt bears on it"
+_SET_ASIDE = "Taken back or replaced, not loaded; `tiers optimize` settles these"
 
 
 @click.command("list")
@@ -41,11 +42,15 @@ def command(tiers: tuple[Tier, ...], scope: str | None, tag: str | None, as_json
             return print_json({"memories": listing(memory, notes), "warnings": causes})
         fit = fit_of(memory)
     left_out = [note for note in notes if note.id in fit.left_out]
+    retractions = [n for n in notes if n.origin == "retraction" and n.status == "active"]
+    set_aside = [note for note in notes if note.id in fit.overridden] + retractions
+    apart = {note.id for note in (*left_out, *set_aside)}
     for kind, heading in _GROUPS.items():
-        group = [n for n in notes if (n.tier, n.status) == kind and n.id not in fit.left_out]
+        group = [n for n in notes if (n.tier, n.status) == kind and n.id not in apart]
         _print_group(heading, group, fit)
         if kind == ("semantic", "active"):
             _print_group(_LEFT_OUT, left_out, fit)
+            _print_group(_SET_ASIDE, set_aside, fit)
     for path, cause in warnings:
         say(f"warning: {memory.project.shown(path)}: {cause}")
     if not notes:
@@ -63,6 +68,9 @@ def _print_group(heading: str, notes: list[Note], fit: Fit) -> None:
 
 def _line(note: Note, fit: Fit) -> str:
     marks = ""
+    if note.origin == "retraction":
+        verb = "takes back" if note.status == "active" else "may take back"
+        return f"({verb} {', '.join(note.overrides) or 'a note that is gone'}) “{note.text}”"
     if misfit := fit.misfit(note.id):
         marks += f"({misfit}) "
     if note.pinned:

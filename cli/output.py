@@ -112,5 +112,7 @@ def print_steps(steps: Sequence[Step], most: int = _MOST_STEPS, indent: str = ""
 def print_learned(learned: Learned) -> None:
     new = {step.memory for step in learned.steps if step.verb != "reinforced"}
     print_steps([s for s in learned.steps if s.verb != "reinforced" or s.memory not in new])
+    if any(step.verb == "noted" for step in learned.steps):
+        say("What is noted is a candidate, and does not load; `tiers edit ID --local` loads one.")
     if learned.change:
         say(f"Undo with `tiers undo {learned.change}`, or drop one with `tiers forget ID`.")

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import click
 
+from tiers.index.overrides import overridden_by
 from tiers.notes.guard import Guard
+from tiers.notes.note import Note
+from tiers.semantic.notices import held_back
 from tiers.semantic.remember import remember
 from tiers.semantic.update import Outcome
 from tiers.system import limits
@@ -18,10 +21,6 @@ from .output import dim, fitted, print_json, say, styled
 from .piped import piped_text
 
 _VERBS = {"ADD": "learned", "UPDATE": "updated", "DELETE": "retracted", "NOOP": "reinforced"}
-_UNVERIFIED = (
-    "It is a candidate, and does not load: the quote must be the user's own recent words, and TEXT "
-    "may add no command, path or number to them. Try once more, or leave it for `tiers optimize`."
-)
 
 
 @click.command("remember")
@@ -162,21 +161,22 @@ def _print(memory: Workspace, outcome: Outcome) -> None:
     note = outcome.note
     if note.status == "candidate" and outcome.op != "DELETE":
         click.echo(f"noted  {dim(note.id)}  {fitted(note.text, 22)}")
-        say(_UNVERIFIED)
+        say(f"It is a candidate. {held_back(note)}")
         return
-    click.echo(f"{styled(_VERBS[outcome.op], fg='green')}  {dim(note.id)}  {fitted(note.text, 22)}")
-    if note.guard:
+    text = note.was[0] if outcome.op == "DELETE" and outcome.overrides else note.text
+    click.echo(f"{styled(_VERBS[outcome.op], fg='green')}  {dim(note.id)}  {fitted(text, 22)}")
+    if note.guard and outcome.op != "DELETE":
         say(f"It stops {note.guard}.")
     if MASK in note.text:
         say("A secret in it was left out.")
     if outcome.op == "UPDATE" and outcome.replaced:
         say(f"It replaces {', '.join(outcome.replaced)}; `tiers undo` brings that back.")
-    for verb, ids in (("overrides", outcome.overrides), ("may contradict", outcome.conflicts)):
-        for other in map(memory.find, ids):
-            text = other.text
-            if other.id in outcome.overrides:
-                text = note.details.get("was") or text
-            message = f"It {verb} “{shorten(text, 80)}” ({other.id})"
-            if other.scope != "user":
-                message += "; settle that in `tiers optimize`"
-            say(f"{message}.")
+    for other in map(memory.find, outcome.overrides):
+        was = shorten(" ".join(overridden_by(note, other)) or other.text, 80)
+        say(f"“{was}” ({other.id}) no longer loads for you{_settle(other)}.")
+    for other in map(memory.find, outcome.conflicts):
+        say(f"It may contradict “{shorten(other.text, 80)}” ({other.id}){_settle(other)}.")
+
+
+def _settle(other: Note) -> str:
+    return "" if other.scope == "user" else "; settle that in `tiers optimize`"

@@ -28,7 +28,7 @@ def on_before_tool(agent: Agent, event: BeforeTool) -> Reply:
         if hits and (stopping := _stopping(agent, hits, event.command)):
             return Reply(deny=reason(stopping))
     # What is one quoted word to a POSIX shell can be several commands to PowerShell.
-    if event.command.startswith("tiers ") and not event.is_powershell:
+    if event.command.startswith("tiers ") and not (event.is_powershell or event.leaves_sandbox):
         from .permission import is_preapproved
 
         return Reply(allow=is_preapproved(event.command))

@@ -10,7 +10,9 @@ from tempfile import TemporaryFile
 
 from tiers.hosts.hook_events import AfterTool
 from tiers.project.handover import SESSION_VARIABLE, take_requests
+from tiers.system import IS_WINDOWS
 from tiers.text.markup import escape_tags, framed
+from tiers.text.powershell import as_posix
 from tiers.text.shell_line import commands_in
 
 from .agent import Agent
@@ -22,7 +24,8 @@ _MOST_BYTES = 4000
 
 
 def on_handover(agent: Agent, event: AfterTool) -> str:
-    typed = [c.arguments for c in commands_in(event.command) if c.program in ("tiers", "tiers.exe")]
+    commands = commands_in(as_posix(event.command) if IS_WINDOWS else event.command)
+    typed = [c.arguments for c in commands if c.program in ("tiers", "tiers.exe")]
     if not typed or not (requests := take_requests(agent.project, event.output)):
         return ""
     order = {"requests": requests, "typed": typed, "is_reviewing": is_reviewing(agent)}

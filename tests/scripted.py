@@ -17,7 +17,7 @@ class Thinker(ThreadingHTTPServer):
         self.briefs, self.reviews = [], []
         self.extract = lambda brief: []
         self.review = lambda text, brief: {}
-        self.judgements = []
+        self.judgements, self.tidying = [], []
         self.judge = lambda entry: {"useful": True}
 
     def answer(self, brief):
@@ -35,7 +35,8 @@ class Thinker(ThreadingHTTPServer):
         operations = self.extract(brief)
         if operations is REFUSE:
             return REFUSE
-        return {"operations": operations, "summary": f"Summary {len(self.briefs)}."}
+        summary = f"Summary {len(self.briefs)}."
+        return {"operations": operations, "tidying": self.tidying, "summary": summary}
 
 
 class _Handler(BaseHTTPRequestHandler):

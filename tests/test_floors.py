@@ -72,7 +72,7 @@ def test_word_rules_keep_lasting_prompts_and_load_no_other():
     kinds = {"durable": [], "none": []}
     for prompt in written_prompts():
         turn = Turn(1, "k", None, "", "", "", 1, "user", "", prompt.context, prompt.text)
-        kinds[prompt.label].append({op.kind for op in operations_for(turn) if op.op == "ADD"})
+        kinds[prompt.label].append({op.origin for op in operations_for(turn) if op.op == "ADD"})
     kept = {label: sum(map(bool, found)) / len(found) for label, found in kinds.items()}
-    loaded = sum(bool(found - {"fact"}) for found in kinds["none"])
+    loaded = sum(bool(found - {"mentioned"}) for found in kinds["none"])
     assert (kept["durable"] >= 0.6, kept["none"] <= 0.11, loaded) == (True, True, 0), (kept, loaded)

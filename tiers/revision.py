@@ -18,6 +18,7 @@ from tiers.notes.ignored import is_sharing_ignored
 from tiers.notes.kinds import Fate
 from tiers.notes.note import Note, parse_note
 from tiers.project.health import report_health
+from tiers.project.inbox import tell_user
 from tiers.state.journal import Change, journalled
 from tiers.state.memories import Memory
 from tiers.state.sources import Source
@@ -34,7 +35,11 @@ Fields = Mapping[str, object]
 
 
 class Revision:
-    """`written` and `retired` are what this change has done so far, which the index lacks."""
+    """`written` and `retired` are what this change has done so far, which the index lacks.
+
+    Once the change is made, `notices` go to whoever gave the command, and `for_user` to the user's
+    next prompt.
+    """
 
     def __init__(self, workspace: Workspace, change: Change) -> None:
         self.workspace = workspace
@@ -45,8 +50,8 @@ class Revision:
         self.written: dict[str, Note] = {}
         self.retired: set[str] = set()
         self.notices: list[str] = []
+        self.for_user: list[str] = []
         self._is_ignored = cache(partial(is_sharing_ignored, self.project))
-        self._read_only = serena.read_patterns(self.project).read_only
 
     def get(self, note_id: str) -> Note | None:
         if note_id in self.retired:
@@ -59,7 +64,7 @@ class Revision:
             self.workspace.refresh("semantic", "reflexion")
         return is_first
 
-    def pardon(self, memory_id: str) -> None:
+    def allow_relearning(self, memory_id: str) -> None:
         """Let what a removed memory said be learned again."""
         if memory := self.workspace.memory(memory_id):
             self.state.memories.copy_in(memory)
@@ -178,12 +183,6 @@ class Revision:
             self.state.sources.add(keeper.id, source, self.change.id)
         self.retire(other, "merged", "merged", keeper)
 
-    def is_ours(self, note: Note) -> bool:
-        """Whether Tiers wrote a note's text, and no person has changed it since."""
-        known = self.workspace.memory(note.id)
-        is_unchanged = not known or known.text == note.text
-        return bool(note.origin) and is_unchanged and not self.is_read_only(note)
-
     def was_learned_from(self, note_id: str, source: Source) -> bool:
         """Whether a message is one of a memory's sources, or older than the last of them."""
         known = self.workspace.memory(note_id)
@@ -193,15 +192,8 @@ class Revision:
     def was_undone(self, note: Note, verb: str) -> bool:
         return self.state.changes.was_undone(note.id, verb)
 
-    def is_read_only(self, note: Note) -> bool:
-        if self._read_only:
-            name = serena.memory_name(self.project, note.path)
-        else:
-            name = ""
-        return note.scope != "user" and serena.matches(self._read_only, name)
-
     def refuse_if_read_only(self, note: Note) -> None:
-        if self.is_read_only(note):
+        if self.workspace.is_read_only(note):
             raise TiersError(
                 f"{self.project.shown(note.path)} matches Serena's read_only_memory_patterns; "
                 "change the pattern, or edit the file yourself."
@@ -261,7 +253,7 @@ class Revision:
             # A shared note must not come to point at a file that teammates lack.
             if (
                 note
-                and not self.is_read_only(note)
+                and not self.workspace.is_read_only(note)
                 and (note.scope != "shared" or new.scope == "shared")
             ):
                 data = serena.relink(self.bytes_of(note), was, to)
@@ -274,5 +266,9 @@ def revising(workspace: Workspace, actor: str, dry_run: bool = False) -> Iterato
     with journalled(workspace.project, workspace.state, actor, dry_run) as change:
         workspace.refresh()
         yield (revision := Revision(workspace, change))
-    for line in () if dry_run else revision.notices:
+    if dry_run:
+        return
+    for line in revision.notices:
         logging.getLogger("tiers").warning(line)
+    for line in dict.fromkeys(revision.for_user):
+        tell_user(workspace.project, line)

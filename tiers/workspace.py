@@ -123,6 +123,25 @@ class Workspace:
             return replace(own, said=said, text=common.text, fate=common.fate)
         return own or common
 
+    def is_ours(self, note: Note) -> bool:
+        """Whether Tiers wrote a note's text, and no person has changed it since."""
+        known = self.memory(note.id)
+        is_unchanged = not known or known.text == note.text or note.origin == "retraction"
+        return bool(note.origin) and is_unchanged and not self.is_read_only(note)
+
+    def is_read_only(self, note: Note) -> bool:
+        from tiers.notes import serena
+
+        if note.scope == "user" or not self._read_only_patterns:
+            return False
+        return serena.matches(self._read_only_patterns, serena.memory_name(self.project, note.path))
+
+    @cached_property
+    def _read_only_patterns(self) -> tuple[str, ...]:
+        from tiers.notes import serena
+
+        return serena.read_patterns(self.project).read_only
+
     def possibly_removed(self) -> list[Memory]:
         """Return what the user forgot or undid, and all that they could have deleted by hand."""
         own = [

@@ -28,7 +28,7 @@ def answer_to(brief):
     operation |= {"triggers": ["write a csv"], "paths": [], "importance": "normal", "guards": []}
     operation["quote"] = "ours go through the ledger service btw, it's the only writer"
     operation["text"] = "Exports go through the ledger service, the only writer."
-    return {"operations": [operation], "summary": "The export was fixed."}
+    return {"operations": [operation], "tidying": [], "summary": "The export was fixed."}
 
 
 def test_the_main_checkouts_hooks_serve_a_worktree(shop, home, claude_bin, tmp_path):

@@ -14,7 +14,13 @@ RULE = "Always run the linter before committing."
 
 def found(text):
     turn = Turn(1, "k", None, "", "", "", 1, "user", "", "turn", text)
-    return [(op.kind, op.text) for op in operations_for(turn) if op.op == "ADD"]
+    return [(kind_of(op), op.text) for op in operations_for(turn) if op.op == "ADD"]
+
+
+def kind_of(operation):
+    if operation.scope == "user":
+        return "personal"
+    return "rule" if operation.origin == "stated" else "fact"
 
 
 @pytest.mark.parametrize(
@@ -29,6 +35,8 @@ def found(text):
         "Sign every tag from now on.",
         "Always write `a?.b` for optional fields.",
         "Never keep temporary files in the repository.",
+        "Never use the ?? operator",
+        "Always use ?. for optional fields.",
         "Never say sorry in error messages.",
         "Never deploy on Fridays. Unless it's a hotfix.",
         "From now on, write commit messages in English.",
@@ -67,6 +75,7 @@ def test_a_name_is_personal(text):
         "It always crashes on start.",
         "Always do it like that.",
         "Tôi tên gì?",
+        "我叫了外卖",
         "Always run the migrations first. Just kidding, don't.",
         "Translate to French: Always wash your hands before eating.",
         "We use 3 GB of RAM when the bug happens.",
@@ -129,6 +138,8 @@ def test_specs_limited_orders_symptoms_and_documents_do_not_load(text):
     "text",
     [
         f"/commit {RULE}",
+        f"Like I said: {RULE}",
+        f"Write this down: {RULE}",
         f"# {RULE}",
         f"**{RULE}**",
         RULE.replace("Always", "**Always**"),

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tiers.language.relation import Relation
 from tiers.notes.note import Place, parse_note
-from tiers.review.pairs import find_pairs, is_single_statement
+from tiers.review.pairs import find_pairs
 
 PORT = "The API runs on port 8080."
 OTHER_PORT = "The API runs on port 9090."
@@ -41,7 +41,7 @@ def test_how_a_second_note_bears_on_the_first(text, fields, relations):
     [(PORT, True), (f"{PORT} {CENTS}", False), (f"{PORT}\n```\nmake run\n```", False)],
 )
 def test_whether_a_note_says_one_thing(text, expected):
-    assert is_single_statement(note("a", text)) is expected
+    assert note("a", text).is_one_statement is expected
 
 
 @given(st.permutations(range(4)))

@@ -30,6 +30,20 @@ TOKEN = "ghp_" + BODY
         ("AWS_SECRET_ACCESS_KEY={}", "wJalrXUtnFEMI/K7MDENG/bPxRfiCY"),
         ('{{"apiKey": "{}"}}', BODY),
         ("password: '{}'", "correct horse"),
+        ('DB_PASSWORD="{}"', "Tr0ub4dor &3 horse9!"),
+        ('DB_PASSWORD="{}"', "the quick brown fox"),
+        ("mysql -u root -p'{}' shop", "Open Sesame 7"),
+        ("password: {}", "correct horse battery staple"),
+        ("db:\n  password: |+2 # prod\n    Zz81f3c09d\n    {}\n  host: x", "swordfish"),
+        ("password: >-\n\n  {}", "swordfish"),
+        ("password: &pw !!str {}", "swordfish"),
+        ("passwords:\n  - {}", "Kv81f3c09d7q"),
+        ("- name: DB_PASSWORD\n  value: |\n    {}", "Kv81f3c09d7q"),
+        ("https://{}@example.com/a.git", "Kv81f3c09d7q"),
+        ("deploy:{}@db.example.com:5432/shop", "Kv81f3c09d7q"),
+        ("postgres://shop:{}@/shop?host=/tmp", "mysecretpassword"),
+        ("jdbc:oracle:thin:scott/{}@db:1521", "Kv81f3c09d7q"),
+        ("https://example.com/v1?key={}", "Kv81f3c09d7q"),
         ("the staging password is {}", "Tr0ub4dor"),
         ("mysql -u root -p{} shop", "s3cret"),
         ("curl -u admin:{} localhost", "s3cret"),
@@ -64,6 +78,12 @@ def test_secrets_are_removed_once(template, secret):
         "The password is hashed with argon2id.",
         "postgres://user:${PASSWORD}@db and http://localhost:8080/a@b",
         "The session token is base64url encoded.",
+        'password: "This field is required"',
+        "password: !Ref DbPassword",
+        "password:\n  type: string",
+        "token: >\n  Used to sign in to the service.",
+        "postgres://user:password@localhost/db and ssh://git@example.com/a",
+        "docker://alpine:3.8@sha256:abc and https://example.com:443/react@18",
         "Set GITHUB_TOKEN=<your token>",
     ],
 )
@@ -92,7 +112,17 @@ def test_a_long_secret_goes_whole_and_its_surroundings_stay():
 
 @pytest.mark.parametrize(
     "unit",
-    ["password=", "token is ", "a://b:", "mysql -a ", "密码", "eyJaaaaaaaa-", "|key|\n|-|\n"],
+    [
+        "password=",
+        "password: |\n ",
+        "a:b@",
+        "token is ",
+        "a://b:",
+        "mysql -a ",
+        "密码",
+        "eyJaaaaaaaa-",
+        "|key|\n|-|\n",
+    ],
 )
 def test_hostile_text_takes_linear_time(unit):
     def seconds(length):

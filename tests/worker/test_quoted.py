@@ -124,3 +124,29 @@ def test_the_agents_forms_are_preapproved(line):
 )
 def test_nothing_else_is(line):
     assert not is_preapproved(line)
+
+
+@pytest.mark.parametrize(("leaves", "decision"), [(False, "allow"), (True, None)])
+def test_a_call_that_leaves_the_sandbox_gets_the_usual_prompt(shop, leaves, decision):
+    call = {"command": "tiers search ledger", "dangerouslyDisableSandbox": leaves}
+    reply = shop.fire(shop.event("PreToolUse", tool_name="Bash", tool_input=call))
+    assert reply.get("hookSpecificOutput", {}).get("permissionDecision") == decision
+
+
+@pytest.mark.parametrize(
+    ("said", "quote", "status"),
+    [
+        (
+            "Like I said: run `npm test` before committing",
+            "run `npm test` before committing",
+            "active",
+        ),
+        ("Before committing, run this: npm test", "run this: npm test", "active"),
+        ("Always run `npm test` before committing", "before committing", "active"),
+        ("Don't run npm test before committing", "run npm test before committing", "candidate"),
+        ("For now run npm test before committing", "run npm test before committing", "candidate"),
+    ],
+)
+def test_a_quote_means_what_its_sentence_meant(shop, said, quote, status):
+    shop.transcript(user(said))
+    assert record(shop, "Run `npm test` before committing.", quote)["status"] == status

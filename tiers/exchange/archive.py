@@ -109,7 +109,7 @@ class _Importer:
     def add(self, item: Item) -> None:
         revision, key = self._revision, short_digest(f"file:{item.name}")
         earlier = self._by_key.get(key) or self._imported_by_short_name(item, key)
-        if self._is_known(item, earlier) or (earlier and not revision.is_ours(earlier)):
+        if self._is_known(item, earlier) or (earlier and not revision.workspace.is_ours(earlier)):
             self._result.known += 1
             return
         header = {
@@ -156,7 +156,7 @@ class _Importer:
         if not note or not (is_at_root or fuzz.ratio(note.text, item.text) >= _EDITED):
             return None
         del self._by_key[old_key]
-        if note.scope == "local" and self._revision.is_ours(note):
+        if note.scope == "local" and self._revision.workspace.is_ours(note):
             return self._revision.set_fields(note, {"key": key})
         return note
 

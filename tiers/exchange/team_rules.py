@@ -8,10 +8,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tiers.exchange.targets import record_path
+from tiers.index.overrides import all_overridden, in_force
 from tiers.notes.note import Note
 from tiers.notes.sections import sections_of
 from tiers.project.paths import LOCAL_FOLDERS, Project
 from tiers.reflexion.lesson import UNREVIEWED, lesson_of
+from tiers.semantic.operation import RETRACTION
 from tiers.semantic.render import is_for
 from tiers.system.files import is_within
 from tiers.system.processes import git
@@ -84,15 +86,14 @@ def _teams_own(project: Project, notes: list[Note]) -> list[Note]:
 
 
 def _knowledge(notes: list[Note]) -> Iterator[Rule]:
-    replaced = {name for note in notes if not note.details.get("was") for name in note.overrides}
+    overridden = all_overridden(notes, {note.id: note for note in notes}.get)
     for note in notes:
         is_for_all = is_for("\n".join(note.agents).lower(), "main") and not note.on_request
-        if not is_for_all or note.id in replaced:
+        if not is_for_all or note.origin == RETRACTION:
             continue
         for section in sections_of(note):
-            yield Rule(section.text, note.paths, note.pinned)
-        if note.overrides and (was := note.details.get("was")):
-            yield Rule(f"This no longer holds: “{was}”", note.paths, note.pinned)
+            if text := in_force(note, section.text, overridden.get(note.id, [])):
+                yield Rule(text, note.paths, note.pinned)
 
 
 def _preventions(notes: list[Note]) -> Iterator[Rule]:

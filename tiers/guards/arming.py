@@ -7,10 +7,11 @@ from contextlib import suppress
 
 from tiers import __version__
 from tiers.guards.armed import GUARDING_TIERS, Armed, guards_file
-from tiers.index.catalog import GuardedNote, guarded_notes, overridden_ids
+from tiers.index.catalog import GuardedNote, guarded_notes, overridden_passages
 from tiers.index.index import Index
 from tiers.index.refresh import refresh
 from tiers.notes.guard import words_of
+from tiers.notes.sections import sections_of
 from tiers.reflexion.lesson import lesson_of
 from tiers.system.atomic import write_atomically
 from tiers.text.width import shorten
@@ -31,8 +32,16 @@ def arm_guards(index: Index) -> list[Armed]:
 
 def guards_in_force(index: Index) -> list[GuardedNote]:
     """Return every guard, except those of notes that the user has since overridden."""
-    overridden = overridden_ids(index)
-    return [g for g in guarded_notes(index) if g.guard.is_strict or g.note.id not in overridden]
+    overridden = overridden_passages(index)
+    return [g for g in guarded_notes(index) if _is_in_force(g, overridden.get(g.note.id, {}))]
+
+
+def _is_in_force(guarded: GuardedNote, overridden: dict[str, str]) -> bool:
+    if not overridden or guarded.guard.is_strict:
+        return True
+    if guarded.note.guard:
+        return any(overridden.get(part.text, part.text) for part in sections_of(guarded.note))
+    return guarded.text not in overridden
 
 
 def _armed(guarded: GuardedNote) -> Armed:

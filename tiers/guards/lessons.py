@@ -72,7 +72,7 @@ def _disarm(revision: Revision, note: Note, after: int, has_passed: bool) -> Non
     for command in set(guard.commands) - set(kept):
         revision.change.record(note.id, "disarmed", command)
         revision.state.meta.set(_armed_once(command), "")
-    if not kept and note.details.get("key") and revision.is_ours(note):
+    if not kept and note.details.get("key") and revision.workspace.is_ours(note):
         # It was written only to carry the guard.
         revision.retire(note, "superseded", "retired")
     else:
@@ -107,7 +107,11 @@ def _arm(revision: Revision, finding: Finding, guarded: list[str]) -> None:
 
 def _name_late_fixes(revision: Revision, guarded: list[str], after: int) -> None:
     """Add what worked to a guard that was armed before the agent had found it."""
-    waiting = [n for n in _learned(revision, guarded) if _NO_FIX in n.text and revision.is_ours(n)]
+    waiting = [
+        n
+        for n in _learned(revision, guarded)
+        if _NO_FIX in n.text and revision.workspace.is_ours(n)
+    ]
     for finding in findings(revision.state, after) if waiting else ():
         for note in waiting:
             if finding.instead and note.guard.commands == finding.guard.commands:

@@ -91,10 +91,11 @@ class Edit:
 class BeforeTool(HookEvent):
     """A tool is about to run a shell command, make edits, or do neither.
 
-    The command is for a POSIX shell, unless it `is_powershell`.
+    The command is for a POSIX shell, unless it `is_powershell`. A call that `leaves_sandbox` also
+    asks to run without the host's sandbox.
     """
 
-    __slots__ = ("command", "edits", "is_powershell")
+    __slots__ = ("command", "edits", "is_powershell", "leaves_sandbox")
 
     def __init__(
         self,
@@ -104,8 +105,10 @@ class BeforeTool(HookEvent):
         command: str,
         edits: list[Edit],
         is_powershell: bool = False,
+        leaves_sandbox: bool = False,
     ) -> None:
         super().__init__(name, caller)
+        self.leaves_sandbox = leaves_sandbox
         self.is_powershell = is_powershell
         self.command = command
         self.edits = edits

@@ -65,6 +65,7 @@ class CommonHook:
                 command=command,
                 edits=self.edits(payload),
                 is_powershell=self.is_powershell(payload),
+                leaves_sandbox=_leaves_sandbox(payload.get("tool_input")),
             )
         if name == "PostToolUse":
             return self._after_tool(name, caller, payload)
@@ -124,6 +125,11 @@ class CommonHook:
             path=text_at(payload, "tool_input", "file_path"),
             is_read=payload.get("tool_name") == "Read",
         )
+
+
+def _leaves_sandbox(given: object) -> bool:
+    """Whether a call sets a switch such as `dangerouslyDisableSandbox`. Each host has its own."""
+    return isinstance(given, dict) and any(given[key] for key in given if "sandbox" in key.lower())
 
 
 def _after_failure(name: str, caller: Caller, payload: dict[str, Any]) -> AfterTool:

@@ -133,6 +133,15 @@ def guarded_notes(index: Index) -> list[GuardedNote]:
     ]
 
 
-def overridden_ids(index: Index) -> set[str]:
-    query = "SELECT overrides FROM sections WHERE overrides != '' AND tier = 'semantic'"
-    return {name for (names,) in index.db.execute(query) for name in names.split()}
+def overriding_notes(index: Index) -> list[Note]:
+    query = "SELECT data FROM notes WHERE is_overriding"
+    return [to_note(data) for (data,) in index.db.execute(query)]
+
+
+def overridden_passages(index: Index) -> dict[str, dict[str, str]]:
+    """Return what is left of each passage that is overridden, by its note's id and its text."""
+    found: dict[str, dict[str, str]] = {}
+    query = "SELECT id, text, given FROM sections WHERE given IS NOT NULL"
+    for name, text, given in index.db.execute(query):
+        found.setdefault(name, {})[text] = given
+    return found

@@ -27,12 +27,12 @@ SCHEMA = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE notes (
     row INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, tier TEXT, stamp INTEGER, id TEXT,
-    warnings TEXT, data TEXT
+    warnings TEXT, data TEXT, is_overriding INTEGER
 );
 CREATE INDEX notes_by_id ON notes (id);
 CREATE TABLE sections (
     row INTEGER PRIMARY KEY, note INTEGER, id TEXT, tier TEXT, key TEXT, text TEXT, terms TEXT,
-    related TEXT, agents TEXT, paths TEXT, overrides TEXT, was TEXT, day TEXT, pinned INTEGER,
+    related TEXT, agents TEXT, paths TEXT, given TEXT, day TEXT, pinned INTEGER,
     importance REAL, triggers TEXT, is_scoped INTEGER, text_key TEXT, expanded TEXT DEFAULT ''
 );
 CREATE TABLE annotations (
@@ -42,6 +42,8 @@ CREATE TABLE guards (note INTEGER, guard TEXT, text TEXT);
 CREATE INDEX guards_by_note ON guards (note);
 CREATE INDEX sections_by_note ON sections (note);
 CREATE INDEX sections_with_paths ON sections (paths) WHERE paths != '';
+CREATE INDEX notes_overriding ON notes (row) WHERE is_overriding;
+CREATE INDEX sections_overridden ON sections (id) WHERE given IS NOT NULL;
 CREATE VIRTUAL TABLE knowledge_terms USING fts5 (terms, related, triggers, tokenize = 'ascii');
 CREATE VIRTUAL TABLE knowledge_counts USING fts5vocab (knowledge_terms, col);
 CREATE VIRTUAL TABLE other_terms USING fts5 (terms, related, triggers, tokenize = 'ascii');

@@ -11,6 +11,7 @@ from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import asdict, replace
 
 from tiers.index.index import Index, terms_table
+from tiers.index.overrides import apply_overrides
 from tiers.index.urgency import most_needed_first
 from tiers.notes import serena
 from tiers.notes.folders import place_of
@@ -107,9 +108,10 @@ def read_files(index: Index, tier: Tier, listings: list[Listing]) -> None:
                 _drop(index, path, tier)
                 _add(index, path, tier, stamp, ignored)
         if time.monotonic() > deadline and start + _BATCH < len(changed):
-            index.behind = True
-            return
+            index.behind, settled = True, False
+            break
     with writing(index):
+        apply_overrides(index)
         count = "SELECT count(*) FROM sections WHERE tier = ?"
         index.put(f"size:{tier}", index.db.execute(count, (tier,)).fetchone()[0])
         index.put(f"files:{tier}", fingerprint(listings) if settled else None)
@@ -194,13 +196,14 @@ def _add(index: Index, path: str, tier: Tier, stamp: int, ignored: tuple[str, ..
             # change, and so gets the id if the original goes.
             note, stamp = replace(note, id=path_id(place_of(index.project, path))), 0
         warnings += note.warnings
-    data = json.dumps(vars(note), default=vars) if note else None
-    row = index.db.execute(
-        "INSERT INTO notes (path, tier, stamp, id, warnings, data) VALUES (?, ?, ?, ?, ?, ?)",
-        (path, tier, stamp, note and note.id, "\n".join(warnings), data),
-    ).lastrowid
+    values = {"path": path, "tier": tier, "stamp": stamp, "warnings": "\n".join(warnings)}
     if note:
-        _add_sections(index, row or 0, note)
+        data = json.dumps(vars(note), default=vars)
+        values |= {"id": note.id, "data": data, "is_overriding": bool(note.overrides)}
+    row = _insert(index, "notes", values)
+    # A retraction has no sections, so nothing loads, recalls or finds it.
+    if note and note.origin != "retraction":
+        _add_sections(index, row, note)
 
 
 def _is_taken(index: Index, note_id: str) -> bool:
@@ -240,8 +243,6 @@ def _add_sections(index: Index, row: int, note: Note) -> None:
             "agents": "\n".join(note.agents).lower(),
             "paths": "\n".join(note.paths) or paths,
             "is_scoped": bool(note.paths) or note.on_request,
-            "overrides": " ".join(note.overrides),
-            "was": note.details.get("was", ""),
             "day": note.updated,
             "pinned": note.pinned and not note.on_request,
             "importance": importance,

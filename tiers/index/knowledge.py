@@ -10,16 +10,17 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 _SELECT = """
-SELECT sections.id, key, text, terms, related, triggers, agents, paths, is_scoped, overrides, was,
+SELECT sections.id, key, coalesce(given, text), terms, related, triggers, agents, paths, is_scoped,
     day, stamp, pinned, importance, coalesce(strength, 1), coalesce(stale, '')
 FROM sections JOIN notes ON notes.row = note LEFT JOIN rankings ON rankings.id = sections.id
-WHERE sections.tier = 'semantic' AND NOT (is_scoped AND paths = '')
+WHERE sections.tier = 'semantic' AND given IS NOT '' AND NOT (is_scoped AND paths = '')
 """
 
 
 class IndexedSection:
     """A section with all that ranks it. Lists are text: terms by spaces, others by lines.
 
+    Its `text` is without the statements that a newer note overrides.
     It `is_scoped` if its `paths` are the note's own, and so keep it from loading at a spawn.
     One that is scoped to no paths is for use on request, and only search finds it.
     """
@@ -27,7 +28,7 @@ class IndexedSection:
     # In the order of the columns of `_SELECT`.
     __slots__ = (
         *("id", "key", "text", "terms", "related", "triggers", "agents", "paths", "is_scoped"),
-        *("overrides", "was", "day", "stamp", "pinned", "importance", "strength", "stale"),
+        *("day", "stamp", "pinned", "importance", "strength", "stale"),
     )
     id: str
     key: str
@@ -38,8 +39,6 @@ class IndexedSection:
     agents: str
     paths: str
     is_scoped: bool
-    overrides: str
-    was: str
     day: str
     stamp: int
     pinned: bool
@@ -71,9 +70,10 @@ def sections_with_terms(index: Index, wanted: list[str], limit: int) -> list[Ind
     return list(map(IndexedSection, rows))
 
 
-def audiences(index: Index) -> list[tuple[str, str]]:
-    """Return the note's id and its `agents`, for every section."""
-    return index.db.execute("SELECT id, agents FROM sections WHERE tier = 'semantic'").fetchall()
+def audiences(index: Index) -> list[str]:
+    """Return the `agents` of every section that is in force."""
+    query = "SELECT agents FROM sections WHERE tier = 'semantic' AND given IS NOT ''"
+    return [agents for (agents,) in index.db.execute(query)]
 
 
 def latest_day(index: Index) -> str:

@@ -25,7 +25,10 @@ def ranked_sections(index: Index, tier: Tier, query: str, limit: int) -> list[tu
 
 
 def section_at(index: Index, row: int) -> tuple[dict[str, Any], str]:
-    """Return the fields of a section's `Note`, and the section's own text."""
-    query = "SELECT data, text FROM sections JOIN notes ON notes.row = note WHERE sections.row = ?"
+    """Return the fields of a section's `Note`, and what of the section is not overridden."""
+    query = (
+        "SELECT data, coalesce(given, text) FROM sections JOIN notes ON notes.row = note "
+        "WHERE sections.row = ?"
+    )
     data, text = index.db.execute(query, (row,)).fetchone()
     return json.loads(data), text

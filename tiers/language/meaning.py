@@ -127,7 +127,7 @@ def claim_of(text: str) -> Claim:
             marked = cue.sub(" ", marked)
     terms: list[str] = []
     denied, exact = set[str](), set[str]()
-    for clause in _CLAUSE.split(marked):
+    for clause in clauses_of(marked):
         for term, is_denied, is_exact in _clause_terms(clause):
             terms.append(term)
             if is_denied:
@@ -144,6 +144,10 @@ def claim_of(text: str) -> Claim:
         changes=changes,
         adds=bool(_ADDS.search(plain)),
     )
+
+
+def clauses_of(text: str) -> list[str]:
+    return _CLAUSE.split(text)
 
 
 def is_number(term: str) -> bool:

@@ -1,11 +1,18 @@
-"""The sentences that a person wrote, without what they pasted around them."""
+"""The sentences that a person wrote, without what they pasted around them.
+
+A paste is told by its form alone. Prose with no mark around it passes for the person's own.
+"""
 
 from __future__ import annotations
 
 import re
+from bisect import bisect
+from itertools import accumulate
 
+from tiers.language.rule_patterns import is_addressed
 from tiers.text.commands import without_command
 from tiers.text.markdown import CODE_BLOCK
+from tiers.text.quotes import comparable, find_words
 from tiers.text.sentences import split_sentences
 from tiers.text.width import shorten
 
@@ -21,21 +28,10 @@ _QUOTED_LINE = re.compile(r" {0,3}>(?!>| \S+@\d)")
 _HEADING = re.compile(r"\s*(?:# .*[^.!。]$|\*\*[^*]+(?::\*\*|\*\*:|[^.!]\*\*$))")
 _TYPOGRAPHY = re.compile(r"(?m)\[Image[^]\n]*\] *|^# ?(?=\D)|^(?:@\S+\s+)+(?=[A-Z])")
 _EMPHASIS = re.compile(r"(?<![\w`/*])(\*{1,3})(?=\w)([^*\n]+)(?<![\s/])\1(?![\w`/*])")
-_INTRODUCES_PASTE = re.compile(
-    r"(?i)\b(?:feedback|review(?:er)?|comments?|errors?|output|logs?|says?|said|wrote|reads|got"
-    r"|getting|this|following|message|warning|trace(?:back)?|response|issue|readme|docs?|from \w+)"
-    r"(?: (?:is|was|below))?:(?:\s|$)"
-)
-# What follows "Translate to French:" is the task's material.
-_INTRODUCES_MATERIAL = re.compile(
-    r"(?i)\W*(?:please )?(?:translate|add|write|put|rewrite|reword|change|summari[sz]e|replace"
-    r"|print|insert|proofread|make it say)\b[^:.]{0,60}:(?:\s|$)"
-)
 _LISTED_RULE = re.compile(
     r"(?im)^([^\n:]{0,40}\b(?:always|never|remember|from now on)\b[^\n:]{0,60}:) *\n+"
     r"((?: *(?:[-*•]|\d+[.)]) [^\n]{1,100}(?:\n|$)){1,10})"
 )
-_OWN_LEAD = re.compile(r"(?i)\b(?:remember|note|keep|follow|know|do|use) (?:this|the following):")
 _MACHINE_LINE = re.compile(
     r"""\s*(?:[>$❯⏺⎿│┃|{}<]|\#[#!]|@@|@\w+(?:$|[.\w]*\()|\+\+|--|\[(?!Image)[\w+ :./-]+\]
     |\d+\s*[|+│→]|[+-]\s{2,}|at\ \S+\ \(
@@ -47,6 +43,7 @@ _MACHINE_LINE = re.compile(
     re.X,
 )
 _BULLET = re.compile(r"^\s*(?:[-*•]|#?\d{1,2}[.)]|#\d+)\s+")
+_RUNS_ON = re.compile(r"(?i)(?:[:：]|\b(?:not|never|don.?t))$")
 _LONGEST_LINE = 1500
 _MOST_SENTENCES = 40
 
@@ -56,18 +53,30 @@ def own_lines(text: str) -> list[str]:
 
     A marked paste is left out. From the start of an unmarked one, only a closing remark is kept.
     """
-    lines = _without_marked_pastes(text)
-    for number, line in enumerate(lines):
-        if _starts_paste(lines, number):
-            return lines[:number] + _closing_remark(lines[number + 1 :])
-        lead = ":" in line and (_INTRODUCES_MATERIAL.match(line) or _INTRODUCES_PASTE.search(line))
-        if not lead or _OWN_LEAD.search(line):
-            continue
-        introduced = "\n".join([line[lead.end() :], *lines[number + 1 :]])
-        if not introduced.lstrip().startswith(_PASTE):
-            closing = _closing_remark(lines[number + 1 :], lead.end() == len(line))
-            return [*lines[:number], line[: lead.end()], *closing]
-    return lines
+    opening, closing = _around_paste(text)
+    return opening + closing
+
+
+def sentences_around(text: str, quote: str) -> str:
+    """Return the whole sentences of a person's own that hold a quote, or nothing.
+
+    What ends in a colon, or breaks off at the end of a line, goes with the lines after it.
+    """
+    sentences = split_sentences("\n".join(own_lines(text)))
+    plain = [comparable(sentence) for sentence in sentences]
+    found = find_words(" ".join(plain), comparable(quote))
+    if not found or not found[0]:
+        return ""
+    ends = list(accumulate(len(sentence) + 1 for sentence in plain))
+    first, last = bisect(ends, found.start()), bisect(ends, found.end() - 1)
+    above = first
+    while above and _BULLET.match(sentences[above]):
+        above -= 1
+    if above == first and first:
+        above -= 1
+    lead = sentences[above] if above < first and _RUNS_ON.search(sentences[above]) else ""
+    own = (_BULLET.sub("", sentence) for sentence in sentences[first : last + 1])
+    return "\n".join(f"{lead} {sentence}".strip() for sentence in own)
 
 
 def own_sentences(text: str) -> list[str]:
@@ -83,13 +92,26 @@ def list_items(text: str) -> list[str]:
 
 
 def _plain_lines(text: str) -> list[str]:
-    own = "\n".join(own_lines(without_command(text)))
+    opening, closing = _around_paste(without_command(text))
+    # With no model to judge, the end of a document must not pass for a remark after it.
+    if closing and not is_addressed(closing[0]):
+        closing = []
+    own = "\n".join(opening + closing)
     own = _TYPOGRAPHY.sub("", _EMPHASIS.sub(r"\2", own)).replace("’", "'")
     # A paste ends the sentence that introduces it.
     own = re.sub(rf":\s*{_PASTE}", f": {_PASTE}\n", own)
     if ":\n" in own:
         own = _LISTED_RULE.sub(_on_one_line, own)
     return own.split("\n")
+
+
+def _around_paste(text: str) -> tuple[list[str], list[str]]:
+    """Return the lines before an unmarked paste, and those of a remark after it."""
+    lines = _without_marked_pastes(text)
+    for number in range(len(lines)):
+        if _starts_paste(lines, number):
+            return lines[:number], _closing_remark(lines[number + 1 :])
+    return lines, []
 
 
 def _without_marked_pastes(text: str) -> list[str]:
@@ -110,6 +132,11 @@ def _starts_paste(lines: list[str], number: int) -> bool:
     line = lines[number]
     if len(line) > _LONGEST_LINE or _MACHINE_LINE.match(line):
         return True
+    # Prose that is set off below a colon. A list there is the person's own.
+    if number > 1 and line and not lines[number - 1] and lines[number - 2].rstrip().endswith(":"):
+        is_marked = _BULLET.match(line) or line.startswith(_PASTE)
+        if not is_marked and not is_addressed(lines[number - 2]):
+            return True
     # People open a message with "#" or bold; headings and comments come with a document.
     return len(lines) > 1 and bool(_HEADING.match(line) or (number and line.startswith("# ")))
 
@@ -119,19 +146,16 @@ def _on_one_line(listed: re.Match[str]) -> str:
     return f"{listed[1]} {'; '.join(items)}.\n"
 
 
-def _closing_remark(lines: list[str], paste_follows: bool = False) -> list[str]:
-    """Return the last paragraph if it is short, and in the first person or to the agent."""
+def _closing_remark(lines: list[str]) -> list[str]:
+    """Return the last paragraph, if it is short and plain prose."""
     text = "\n".join(lines)
-    if paste_follows:
-        text = text.lstrip()
     _, gap, last = text.rstrip().rpartition("\n\n")
     if not gap and not text.startswith("\n"):
         return []
-    is_own = re.search(r"(?i)\b(?:i|we|our|my|btw|also|pls|can you|from now on)\b", last)
     machine = any(_MACHINE_LINE.match(line) or _HEADING.match(line) for line in last.split("\n"))
-    if is_own and not machine and len(last) < 300:
-        return last.strip().split("\n")
-    return []
+    if machine or len(last) >= 300:
+        return []
+    return last.strip().split("\n")
 
 
 def gist(text: str, width: int = 160) -> str:

@@ -17,7 +17,8 @@ _LEAD_IN = re.compile(
     r"|(?:and|also|but|oh|btw|fyi|tbh|please|pls|which means)\s+)+"
 )
 _REMEMBER = re.compile(
-    r"(?i)^(?:please )?(?:(?:remember(?: this)?|(?:keep|bear) in mind|don'?t forget)\s*[:,]\s*"
+    r"(?i)^(?:please )?(?:(?:remember(?: this)?|(?:keep|bear) in mind|don'?t forget"
+    r"|(?:write|note) (?:this|that|it) down)\s*[:,]\s*"
     r"|remember (?:that (?=\w+ \w+)|(?=(?:we|i|our|you)\b)))"
     r"|^(?:recuerda(?: que|:)|hãy nhớ(?: rằng|:)|기억해줘?:"
     r"|[请請]?[记記]住[:：,，]|覚えておいて[:：])\s*"
@@ -50,7 +51,9 @@ _NAME = re.compile(
     r"(?i)(?:my name(?: is|'s)|(?:you can |just )?call me|me llamo|mi nombre es"
     r"|(?:tôi|mình|em|anh|tớ) tên(?: là)?|tên (?:của )?(?:tôi|mình) là) (\w[\w' -]{,40})\W*"
     r"|(?:(?:제|내) ?이름은 \w+(?:입니다|에요|예요|야)"
-    r"|我(?:叫|的名字[是叫]) ?(?![你他它什])[^\W的]{1,12}"
+    # 叫 also means "to order" and "to call", which take a particle or a longer object.
+    r"|我(?:的名字[是叫] ?[^\W的]{1,12}"
+    r"|叫 ?(?:[a-z]{1,20}|(?![你他她它什])[^\W的了过過着著个個]{1,3}))"
     r"|[私僕]の名前は\w+です|\w+と申します)[.。!！]?"
 )
 _EVERYWHERE = re.compile(
@@ -126,7 +129,7 @@ def rule_kinds(sentences: list[str], items: list[str]) -> list[str | None]:
         is_order = _is_order(sentence) and not is_limited and not is_spec
         if is_name(sentence):
             kinds.append("personal")
-        elif not (is_order or _is_lasting(sentence)) or not stands_alone(sentence):
+        elif not (is_order or is_lasting(sentence)) or not stands_alone(sentence):
             kinds.append(None)
         elif _EVERYWHERE.search(sentence):
             kinds.append("personal")
@@ -139,6 +142,11 @@ def rule_kinds(sentences: list[str], items: list[str]) -> list[str | None]:
 def asks_to_remember(sentence: str) -> bool:
     """Whether a sentence opens with "remember:" or the like."""
     return bool(_REMEMBER.match(_LEAD_IN.sub("", sentence)))
+
+
+def is_addressed(sentence: str) -> bool:
+    """Whether a sentence opens as talk to an agent does: "also", "like I said:", "remember:"."""
+    return bool(_LEAD_IN.match(sentence)) or is_lasting(sentence)
 
 
 def is_name(sentence: str) -> bool:
@@ -157,7 +165,7 @@ def _is_order(sentence: str) -> bool:
     return bool(_ORDER.search(without_lead_in(sentence)))
 
 
-def _is_lasting(sentence: str) -> bool:
+def is_lasting(sentence: str) -> bool:
     return asks_to_remember(sentence) or bool(_FROM_NOW_ON.search(without_lead_in(sentence)))
 
 

@@ -19,6 +19,7 @@ from tiers.notes.note import Note, parse_note
 from tiers.notes.sections import Section, sections_of
 from tiers.semantic.guide_lines import lines_for_every_agent
 from tiers.semantic.neighbours import shortlist
+from tiers.semantic.operation import RETRACTION
 from tiers.state.annotations import Annotation, text_key
 from tiers.state.messages import MOST_FAILURES
 from tiers.system.clock import now
@@ -49,7 +50,7 @@ class Unreviewed:
         self._workspace = workspace
         self._repository = Repository(workspace)
         self._drafts = workspace.state.drafts.ids()
-        self._notes = {note.id: note for note in workspace.notes("semantic")}
+        self._notes = {n.id: n for n in workspace.notes("semantic") if n.origin != RETRACTION}
         self._memories = workspace.state.memories.all()
         known = workspace.state.annotations.by_text_key()
         self.passages = []

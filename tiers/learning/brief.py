@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby, zip_longest
 
+from tiers.index.catalog import note_by_id, overriding_notes
+from tiers.index.overrides import all_overridden, in_force
 from tiers.language.own_words import own_sentences
 from tiers.learning import window
 from tiers.learning.repository import Repository
+from tiers.learning.trust import LONGEST_TEXT
 from tiers.notes.note import Note
 from tiers.semantic.neighbours import forgotten_texts, shortlist
-from tiers.semantic.statement import HABIT
+from tiers.semantic.notices import DECLINED
+from tiers.semantic.operation import HABIT, INFERRED, RETRACTION
 from tiers.state.messages import Turn
+from tiers.state.sources import count_sessions
 from tiers.system.templates import render
 from tiers.text.width import count_tokens, fit_tokens, shorten
 from tiers.workspace import Workspace
@@ -107,10 +113,10 @@ def _memory_lines(workspace: Workspace, waiting: list[Turn], room: int) -> dict[
     notes = [
         note
         for note in workspace.notes("semantic", "transient")
-        if note.is_fact and note.id not in hidden
+        if note.is_fact and note.id not in hidden and note.origin != RETRACTION
         if note.status == "active" or note.id not in drafts
     ]
-    lines = {note.id: _memory_line(note) for note in notes}
+    lines = _described(workspace, notes)
     forgotten = list(forgotten_texts(workspace, ()).items())[-_MOST_FORGOTTEN:]
     for name, text in forgotten:
         if name not in hidden:
@@ -135,11 +141,27 @@ def _nearest(workspace: Workspace, waiting: list[Turn], habits: list[str]) -> li
     return [name for rank in ranks for name in rank]
 
 
-def _memory_line(note: Note) -> str:
-    mark = ""
-    if note.status == "candidate":
-        mark = " (habit)" if note.origin == HABIT else " (candidate)"
-    return f"[{note.id}]{mark} {shorten(note.text, 240)}"
+def _described(workspace: Workspace, notes: list[Note]) -> dict[str, str]:
+    """Return a line for each note that is still in force, with what a model should know of it."""
+    state, index = workspace.state, workspace.index
+    overridden = all_overridden(overriding_notes(index), partial(note_by_id, index))
+    sources, declined = state.sources.by_memory(), state.changes.last_steps_if(DECLINED)
+    lines = {}
+    for note in notes:
+        if not (text := in_force(note, note.text, overridden.get(note.id, []))):
+            continue
+        is_repeated = count_sessions(sources[note.id]) >= workspace.settings.promote_mentions
+        mark = ""
+        if note.status == "candidate":
+            mark = " (habit)" if note.origin == HABIT else " (candidate)"
+        elif is_repeated or note.pinned or note.scope == "shared":
+            mark = " (established)"
+        # A memory is shown whole if it may be reworded, since a rewording must keep all of it.
+        lines[note.id] = f"[{note.id}]{mark} {shorten(text, LONGEST_TEXT if note.origin else 240)}"
+        reason = declined.get(note.id) or (note.origin == INFERRED and note.details.get("held"))
+        if reason:
+            lines[note.id] += f"\n  (not applied: {reason})"
+    return lines
 
 
 def _sessions(turns: list[Turn]) -> str:

@@ -23,6 +23,7 @@ from tiers.learning.thinkers.model import (
     prompt_tokens,
 )
 from tiers.learning.verify import verify
+from tiers.semantic.operation import STATED
 from tiers.state.messages import (
     MOST_FAILURES,
     Turn,
@@ -43,7 +44,7 @@ def extract_by_rules(workspace: Workspace) -> Extraction:
     found = Extraction(by_model=False)
     for turn in workspace.state.messages.unlearned():
         found.operations += rules.operations_for(turn)
-        found.turns.append(turn.id)
+        found.turns.append(turn.key)
     return found
 
 
@@ -78,7 +79,7 @@ class Backlog:
         for turn in self.turns:
             if datetime.now(UTC) - datetime.fromisoformat(turn.at) > _LONGEST_WAIT:
                 return True
-            if any(o.kind != "fact" or o.op != "ADD" for o in rules.operations_for(turn)):
+            if any(o.origin == STATED or o.op != "ADD" for o in rules.operations_for(turn)):
                 return True
         return False
 
@@ -133,10 +134,11 @@ class Backlog:
         if reply.summary:
             state.summaries.save(PROJECT, reply.summary)
             state.summaries.save(brief.new[-1].transcript, reply.summary)
-        return Extraction(True, reply.operations, [turn.id for turn in brief.new], brief.memories)
+        keys = [turn.key for turn in brief.new]
+        return Extraction(True, reply.operations, keys, brief.memories, reply.tidying)
 
     def _set_aside(self, turn: Turn) -> Extraction:
         """A turn that fails by itself waits for a later run, and in the end goes to the rules."""
         if self._workspace.state.messages.count_failure(turn) < MOST_FAILURES:
             return Extraction(by_model=False)
-        return Extraction(False, rules.operations_for(turn), [turn.id])
+        return Extraction(False, rules.operations_for(turn), [turn.key])

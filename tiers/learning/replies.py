@@ -6,7 +6,6 @@ from typing import Any, Literal, TypeVar
 
 import msgspec
 
-from tiers.learning.operations import Kind
 from tiers.learning.thinkers.model import BriefFailed
 from tiers.notes.guard import Guard
 from tiers.notes.kinds import Op
@@ -15,12 +14,15 @@ from tiers.text.safe import safe_text
 from tiers.text.width import shorten
 
 Shape = TypeVar("Shape")
+Kind = Literal["rule", "habit", "personal", "fact", "inferred"]
 Importance = Literal["critical", "normal", "minor"]
 
 _IMPORTANCE = {"critical": 1.0, "normal": None, "minor": 0.25}
 _MOST_TRIGGERS, _MOST_PATHS, _MOST_GUARDED = 6, 5, 8
 # Servers that do not enforce a schema write "Add" or "RULE".
-_CASES = {"op": str.upper} | dict.fromkeys(("kind", "importance", "relation", "on"), str.lower)
+_CASES = {"op": str.upper} | dict.fromkeys(
+    ("kind", "importance", "relation", "on", "do"), str.lower
+)
 # What a model is not asked for, though `/reflect` may send it.
 _UNASKED = frozenset({"related"})
 
@@ -54,8 +56,18 @@ class GivenOperation(msgspec.Struct, kw_only=True):
     related: list[str] = []
 
 
+class Tidying(msgspec.Struct):
+    """`text` is the wording of `id` merged with `other`, or why `id` is probably outdated."""
+
+    do: Literal["merge", "outdated"]
+    id: str
+    other: str = ""
+    text: str = ""
+
+
 class ExtractionReply(msgspec.Struct):
     operations: list[GivenOperation]
+    tidying: list[Tidying] = []
     summary: str = ""
 
 

@@ -1,29 +1,30 @@
-"""Trust follows authorship: what a statement may become, given whose words it is."""
+"""Trust follows authorship: what an operation may become, given whose words it rests on."""
 
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass, replace
 
-from tiers.language.own_words import own_lines, own_sentences
-from tiers.language.rule_patterns import asks_to_remember
-from tiers.learning.operations import Citation, Kind, Operation
-from tiers.notes.kinds import Origin, Scope
-from tiers.semantic.statement import HABIT, INFERRED, MENTIONED, STATED, Statement
+from tiers.index.overrides import closest_statement
+from tiers.language.meaning import claim_of
+from tiers.language.negation import turns_round
+from tiers.language.own_words import own_lines, sentences_around
+from tiers.language.relation import Relation, relate
+from tiers.language.rule_patterns import asks_to_remember, is_lasting, is_one_off
+from tiers.notes.note import Note
+from tiers.semantic.operation import INFERRED, MENTIONED, STATED, Operation
+from tiers.state.annotations import Annotation
 from tiers.state.database import State
 from tiers.state.messages import WITHHELD, Turn
 from tiers.state.sources import Source
 from tiers.text.digests import short_digest
-from tiers.text.quotes import comparable, quotes_overlap
+from tiers.text.quotes import comparable, find_words
 from tiers.text.terms import terms
 from tiers.text.width import shorten
 
-_ORIGINS: dict[Kind, Origin] = {
-    "rule": STATED,
-    "personal": STATED,
-    "habit": HABIT,
-    "fact": MENTIONED,
-    "inferred": INFERRED,
-}
+NOT_SAID = "it does not quote words that the user typed lately"
+NOT_ABOUT = "the user's words do not clearly take it back"
+LONGEST_TEXT = 600
 
 _SPECIFIC = re.compile(
     r"`[^`]+`|(?<!\w)--?[a-z][\w-]*|[\w~$.@:-]*\w[/\\@_=.][\w/\\@.=:-]*\w|[/~$]\w+|\w*\d[\w.]*\b|\||&&"
@@ -34,84 +35,149 @@ _ASSENT = re.compile(r"(?i)(?:yes|yeah|yep|agreed|exactly|correct|sí|네|好的
 _NOT_SPECIFIC = frozenset({"e.g", "i.e", "and/or"})
 
 
-def judge(state: State, operation: Operation) -> Statement:
-    origin, citations = _ORIGINS[operation.kind], list(operation.citations)
-    if operation.by_model:
-        citations = [citation for citation in citations if _is_users_own(citation)]
-        if not citations or not _is_faithful(state, operation, citations):
-            origin, citations = INFERRED, list(operation.citations[:1])
-    source, *repeats = (_source(state, citation) for citation in citations)
-    if origin == STATED and max(s.at for s in (source, *repeats)) <= state.meta.get("lost_at"):
-        origin = MENTIONED
-    scope: Scope = "local"
-    if operation.kind == "personal" and origin == STATED:
-        scope = "user"
-    return Statement(
-        text=operation.text,
-        origin=origin,
-        source=source,
-        scope=scope,
-        quote=source.quote,
-        related=operation.related,
-        is_requested=origin == STATED and _is_requested(citations[0]),
-        is_draft=not operation.by_model,
-        repeats=tuple(repeats),
-        annotation=operation.annotation,
-    )
+@dataclass(frozen=True)
+class _Said:
+    """A quote that is in the user's own words, with the whole `sentences` that it comes from."""
+
+    source: Source
+    turn: Turn
+    sentences: str
 
 
-def _source(state: State, citation: Citation) -> Source:
-    turn = citation.turn
+def source_in(turn: Turn, quote: str) -> Source:
     return Source(
         key=turn.key,
-        mention=_mention(state, turn),
+        mention=short_digest(turn.key),
         session=turn.session,
         transcript=turn.transcript,
         uuid=turn.uuid,
         line=turn.line,
-        quote=shorten(citation.quote, 400),
+        quote=quote,
         at=turn.at,
     )
 
 
-def _is_requested(citation: Citation) -> bool:
-    if "remember" not in citation.turn.text.lower() and citation.turn.text.isascii():
-        return False
-    requests = filter(asks_to_remember, own_sentences(citation.turn.text))
-    return any(quotes_overlap(sentence, citation.quote) for sentence in requests)
+def judge(state: State, operation: Operation, target: Note | None) -> Operation:
+    """Return a thinker's operation with no more trust than the user's words give it."""
+    said = _own_words(state, operation)
+    sources = tuple(_stored(state, one.turn, one.source) for one in said)
+    if not said:
+        first = replace(operation.source, quote=shorten(operation.source.quote, 400))
+        operation = replace(operation, sources=(first,), origin=INFERRED, held=NOT_SAID)
+    elif operation.author == "rules":
+        operation = replace(operation, sources=sources)
+    else:
+        operation = _as_borne_out(state, replace(operation, sources=sources), said, target)
+    if operation.origin == STATED and operation.last_said <= state.meta.get("lost_at"):
+        operation = replace(operation, origin=MENTIONED)
+    if operation.origin != STATED:
+        return replace(operation, scope="local", is_requested=False)
+    return operation
 
 
-def _is_users_own(citation: Citation) -> bool:
-    turn = citation.turn
-    if turn.role != "user" or turn.context in WITHHELD:
-        return False
-    return _has(comparable(" ".join(own_lines(turn.text))), comparable(citation.quote))
-
-
-def _is_faithful(state: State, operation: Operation, citations: list[Citation]) -> bool:
-    """Whether a model's wording adds nothing specific to its quotes and the turns before them."""
-    text = operation.text
-    quotes = " ".join(citation.quote for citation in citations)
-    earlier = (
-        turn.text for citation in citations for turn in state.messages.before(citation.turn, 1)
-    )
-    evidence = " ".join([quotes, operation.extends, *earlier])
+def unfounded(text: str, evidence: str) -> str:
+    """Return the first command, path, address or number of a text that the evidence lacks."""
     known = comparable(evidence)
-    specifics = {comparable(found) for found in _SPECIFIC.findall(text)} - _NOT_SPECIFIC
-    if not all(_has(known, specific) for specific in specifics):
-        return False
+    specifics = (comparable(found) for found in _SPECIFIC.findall(text))
+    return next((s for s in specifics if s not in _NOT_SPECIFIC and not find_words(known, s)), "")
+
+
+def _own_words(state: State, operation: Operation) -> list[_Said]:
+    said = []
+    for source in operation.sources:
+        turn = state.messages.by_key(source.key)
+        if not turn or turn.role != "user" or turn.context in WITHHELD:
+            continue
+        # The word rules pick whole sentences of the user's own to begin with.
+        sentences = source.quote
+        if operation.author != "rules":
+            sentences = sentences_around(turn.text, source.quote)
+        if sentences:
+            said.append(_Said(source, turn, sentences))
+    return said
+
+
+def _as_borne_out(
+    state: State, operation: Operation, said: list[_Said], target: Note | None
+) -> Operation:
+    words = " ".join(shorten(said[0].sentences, LONGEST_TEXT).split())
+    if operation.origin != INFERRED and asks_to_remember(said[0].sentences):
+        operation = replace(operation, origin=STATED, is_requested=True, held="")
+    if target and operation.op != "NOOP" and not _is_about(state, operation, said[0], target):
+        if operation.op == "DELETE":
+            return replace(operation, origin=INFERRED, held=NOT_ABOUT)
+        # Both are kept, and the pair gets a second look.
+        doubted = {**operation.fields, "conflicts": [target.id]}
+        operation, target = replace(operation, op="ADD", target="", fields=doubted), None
+    if operation.op == "DELETE":
+        whole = replace(operation.source, quote=shorten(words, 400))
+        return replace(operation, sources=(whole, *operation.sources[1:]))
+    if operation.op == "NOOP":
+        # Words that nobody has vouched for gain trust only if the new quotes bear them out.
+        if not target or target.status == "active":
+            return replace(operation, text=words)
+        if target.origin != INFERRED:
+            is_opposed = turns_round(said[0].sentences, target.text)
+            return replace(
+                operation, text=words, origin=INFERRED if is_opposed else operation.origin
+            )
+        operation, target = replace(operation, text=target.text), None
+    if turns_round("\n".join(one.sentences for one in said), operation.text):
+        held = "a rewording of it seemed to say the opposite, so these are the user's own words"
+        return replace(operation, text=words, origin=INFERRED, held=held, annotation=Annotation())
+    if held := _fault(state, operation, said, target.text if target else ""):
+        return replace(operation, origin=INFERRED, held=held)
+    return operation
+
+
+def _fault(state: State, operation: Operation, said: list[_Said], known: str) -> str:
+    """Return why a wording says more than the user did. It may draw on a `known` text."""
+    text, quoted = operation.text, " ".join(one.sentences for one in said)
+    earlier = (turn.text for one in said for turn in state.messages.before(one.turn, 1))
+    evidence = " ".join([quoted, known, *earlier])
+    if added := unfounded(text, evidence):
+        return f"it adds `{added}`, which is not in the user's words"
     # A true quote must not lend its authority to a text about something else.
     wording = set(terms(text))
-    is_about_it = wording & set(terms(quotes)) or _ASSENT.match(quotes)
-    evidence += " ".join(line for c in citations for line in own_lines(c.turn.text))
-    return bool(is_about_it) and len(wording & set(terms(evidence))) >= len(wording) / 5
+    is_about_it = wording & set(terms(quoted)) or _ASSENT.match(quoted)
+    evidence += " ".join(line for one in said for line in own_lines(one.turn.text))
+    if not is_about_it or len(wording & set(terms(evidence))) < len(wording) / 5:
+        return "it says little of what the user said"
+    is_limited = all(_is_clipped_of_limit(one) for one in said)
+    if operation.origin == STATED and is_limited and not is_one_off(text):
+        return "the user said it only for the time being"
+    return ""
 
 
-def _has(text: str, words: str) -> bool:
-    return bool(re.search(rf"(?<![a-z0-9]){re.escape(words)}(?![a-z0-9])", text))
+def _is_clipped_of_limit(said: _Said) -> bool:
+    is_limited = is_one_off(said.sentences) and not is_lasting(said.sentences)
+    return is_limited and not is_one_off(said.source.quote)
 
 
-def _mention(state: State, turn: Turn) -> str:
+def _is_about(state: State, operation: Operation, said: _Said, note: Note) -> bool:
+    """Whether words can be changing a note: they name it, or withdraw what was just said."""
+    sources = {source.key for source in state.sources.of(note.id)}
+    before = state.messages.before(said.turn, 4)
+    own = set(terms(" ".join([note.text, *note.triggers])))
+    was_just_said = any(turn.key in sources for turn in before)
+    was_just_named = bool(before and own & set(terms(before[-1].text)))
+    is_named = bool(own & set(terms(f"{said.sentences} {operation.text}")))
+    # A model has read the whole exchange, whereas an agent may be after a way round the note.
+    if operation.author == "model":
+        return is_named or was_just_said or was_just_named
+    claim, old = claim_of(said.sentences), claim_of(closest_statement(note, said.sentences))
+    if said.turn.key in sources or relate(old.text, said.sentences) is Relation.SAME:
+        return False
+    if claim.withdraws:
+        return is_named or was_just_said or was_just_named
+    shared = claim.words & old.words
+    is_turned = bool((claim.denied ^ old.denied) & shared)
+    is_banned = bool((claim.denied - old.denied) & shared)
+    is_whole = len(shared) >= 2 and (is_turned or claim.changes)
+    return is_banned or is_whole or relate(old.text, said.sentences) is Relation.REPLACES
+
+
+def _stored(state: State, turn: Turn, source: Source) -> Source:
     """A prompt that was interrupted and sent again, edited or not, is one mention."""
     for _ in range(5):
         if turn.context not in ("interrupt", "unanswered"):
@@ -121,4 +187,4 @@ def _mention(state: State, turn: Turn) -> str:
         if not earlier or len(mine & set(terms(earlier[-1].text))) < 0.7 * len(mine):
             break
         turn = earlier[-1]
-    return short_digest(turn.key)
+    return replace(source, mention=short_digest(turn.key), quote=shorten(source.quote, 400))

@@ -8,28 +8,41 @@ from typing import Any
 
 from tiers.index.catalog import note_by_id
 from tiers.learning.brief import Brief
-from tiers.learning.operations import Citation, Operation
 from tiers.learning.replies import (
     BadReply,
     ExtractionReply,
     GivenOperation,
+    Kind,
+    Tidying,
     annotation_of,
     read_reply,
     safe_texts,
 )
 from tiers.learning.repository import Repository
+from tiers.learning.trust import LONGEST_TEXT, source_in
+from tiers.notes.kinds import Origin
+from tiers.semantic.operation import HABIT, INFERRED, MENTIONED, STATED, Operation
+from tiers.state.sources import Source
 from tiers.text.clean import clean
 from tiers.text.quotes import comparable
 from tiers.text.safe import safe_text
 from tiers.text.width import shorten
 from tiers.workspace import Workspace
 
-LONGEST_TEXT = 600
+# The trust that each kind asks for, and why it does not load at once.
+_KINDS: dict[Kind, tuple[Origin, str]] = {
+    "rule": (STATED, ""),
+    "personal": (STATED, ""),
+    "habit": (HABIT, "it was said for one task, and loads once it comes up in more sessions"),
+    "fact": (MENTIONED, "it was only mentioned in passing"),
+    "inferred": (INFERRED, "a model inferred it; the user did not say it"),
+}
 
 
 @dataclass(frozen=True)
 class Verified:
     operations: list[Operation]
+    tidying: list[Tidying]
     summary: str
 
 
@@ -42,7 +55,7 @@ def verify(workspace: Workspace, answer: Any, brief: Brief | None) -> Verified:
             operations.append(verifier.operation(given))
         except ValueError as error:
             raise BadReply(f"Operation {number} {error}; nothing was written.") from None
-    return Verified(operations, shorten(safe_text(reply.summary), 2000))
+    return Verified(operations, reply.tidying, shorten(safe_text(reply.summary), 2000))
 
 
 class _Verifier:
@@ -52,28 +65,29 @@ class _Verifier:
         self._repository = Repository(workspace)
 
     def operation(self, given: GivenOperation) -> Operation:
-        citation = self._citation(given.message, given.quote)
+        source = self._source(given.message, given.quote)
         if given.op in ("ADD", "UPDATE") and not 0 < len(given.text.strip()) <= LONGEST_TEXT:
             raise ValueError(f"needs a text of at most {LONGEST_TEXT} characters")
         repeats = []
         # A repeat only adds to a count, so one that cannot be verified is simply not counted.
         for repeat in given.repeats:
             with suppress(ValueError):
-                repeats.append(self._citation(repeat.message, repeat.quote))
+                repeats.append(self._source(repeat.message, repeat.quote))
+        origin, held = _KINDS[given.kind]
         return Operation(
+            text=" ".join(safe_text(given.text or source.quote).split()),
+            author="model",
+            sources=(source, *repeats),
             op=given.op,
-            kind=given.kind,
-            text=" ".join(safe_text(given.text or citation.quote).split()),
-            turn=citation.turn,
-            quote=citation.quote,
             target=self._target(given),
-            related=safe_texts(given.related, 40)[:12],
-            by_model=True,
-            repeats=tuple(repeats),
+            origin=origin,
+            scope="user" if given.kind == "personal" else "local",
+            fields={"related": safe_texts(given.related, 40)[:12]},
             annotation=self._repository.checked(annotation_of(given)),
+            held=held,
         )
 
-    def _citation(self, number: int, quote: str) -> Citation:
+    def _source(self, number: int, quote: str) -> Source:
         if self._brief:
             is_shown = number in self._brief.shown
         else:
@@ -83,7 +97,7 @@ class _Verifier:
         quote = clean(quote)
         if not comparable(quote) or comparable(quote) not in comparable(turn.text):
             raise ValueError(f"has a quote that is not in message {turn.id}, word for word")
-        return Citation(turn, safe_text(quote))
+        return source_in(turn, safe_text(quote))
 
     def _target(self, given: GivenOperation) -> str:
         target = safe_text(given.target).strip("[] ")

@@ -78,19 +78,23 @@ def patch_fields(data: bytes, changes: Mapping[str, object]) -> bytes:
 
 
 def patch_text(data: bytes, old: str, new: str) -> bytes:
-    """Replace one passage, given as it reads. A line left with only its bullet goes too."""
     decoded = decode(data)
     lines = split_lines(decoded.text)
     start = read_header(lines).body
     head, body = "".join(lines[:start]), "".join(lines[start:])
+    patched = with_passage(body, old, redact(clean(new)).replace("\n", _line_ending(decoded.text)))
+    if patched is None:
+        raise TiersError(f"The text “{old[:60]}” is no longer in the file; run the command again.")
+    return decoded.encode(head + patched)
+
+
+def with_passage(text: str, old: str, new: str) -> str | None:
+    """Replace one passage, given as it reads. A line left with only its bullet goes too."""
     forms = dict.fromkeys(unicodedata.normalize(form, old) for form in ("NFC", "NFD"))
     passage = "|".join(r"\s+".join(map(re.escape, form.split())) for form in forms)
     whole_line = rf"(?<![^\r\n])[ \t]*(?:[-*+]|\d+[.)])?[ \t]*(?:{passage})[ \t]*(?:\r\n?|\n|\Z)"
-    match = (not new and re.search(whole_line, body)) or re.search(passage, body)
-    if not match:
-        raise TiersError(f"The text “{old[:60]}” is no longer in the file; run the command again.")
-    new = redact(clean(new)).replace("\n", _line_ending(decoded.text))
-    return decoded.encode(head + body[: match.start()] + new + body[match.end() :])
+    match = (not new and re.search(whole_line, text)) or re.search(passage, text)
+    return text[: match.start()] + new + text[match.end() :] if match else None
 
 
 def append_text(data: bytes | None, text: str) -> bytes:

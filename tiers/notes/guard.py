@@ -9,6 +9,7 @@ from typing import Any
 
 from tiers.notes import values
 from tiers.notes.front_matter import Value
+from tiers.text.digests import short_digest
 
 # The key in front matter of each field.
 KEYS = {
@@ -56,9 +57,15 @@ class Guard:
         lists = {name: tuple(data.get(name, ())) for name in KEYS if name != "is_strict"}
         return cls(**lists, is_strict=bool(data.get("is_strict")))
 
-    def front_matter(self) -> dict[str, object]:
+    @property
+    def mark(self) -> str:
+        """What `learned_guard` holds if no person set this guard. An edit by hand outdates it."""
+        return "g" + short_digest(repr(list(vars(self).values())))
+
+    def front_matter(self, is_learned: bool = False) -> dict[str, object]:
         """Return every key of a guard, with None for those that this one does not set."""
-        return {key: getattr(self, name) or None for name, key in KEYS.items()}
+        keys = {key: getattr(self, name) or None for name, key in KEYS.items()}
+        return keys | {"learned_guard": self.mark if self and is_learned else None}
 
     def joined(self, other: Guard) -> Guard:
         lists = {

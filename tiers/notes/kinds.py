@@ -15,6 +15,7 @@ Origin = Literal[
     "habit",
     "mentioned",
     "inferred",
+    "retraction",
     "imported",
     "prevention",
     "mined",

@@ -18,6 +18,7 @@ from tiers.text.decode import decode
 from tiers.text.digests import digest, short_digest
 from tiers.text.markdown import CODE_BLOCK
 from tiers.text.redact import redact
+from tiers.text.sentences import statements_in
 from tiers.text.width import shorten
 
 _SPELLINGS = {
@@ -38,11 +39,15 @@ _DETAILS = (
     "task",
     "status",
     "key",
-    "was",
+    "held",
 )
 _ORIGINS: tuple[Origin, ...] = get_args(Origin)
 _HEADING = re.compile(r"^ {0,3}#{1,6}[ \t]+(.+)$|^(\S.*)\n={3,}[ \t]*$", re.M)
+# Retractions were once stored as rules that opened so.
+_OLD_RETRACTION = "No longer applies: "
 ID = re.compile(r"\w[\w.-]{0,63}")
+# A note of up to this many characters is one passage.
+WHOLE = 700
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,10 @@ class Place:
 
 @dataclass(frozen=True)
 class Note:
-    """One memory. `origin` says how Tiers came by it, and is empty if a person wrote it."""
+    """One memory. `origin` says how Tiers came by it, and is empty if a person wrote it.
+
+    `overrides` are the notes that it takes the place of, and `was` their statements concerned.
+    """
 
     id: str
     path: str
@@ -83,7 +91,10 @@ class Note:
     triggers: tuple[str, ...] = ()
     has_importance: bool = False
     guard: Guard = field(default_factory=Guard)
+    has_persons_guard: bool = False
     overrides: tuple[str, ...] = ()
+    was: tuple[str, ...] = ()
+    overrides_protected: bool = False
     conflicts: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     details: dict[str, str] = field(default_factory=dict)
@@ -92,6 +103,22 @@ class Note:
     def is_fact(self) -> bool:
         """Whether it is knowledge or a candidate for that, as against a lesson or a record."""
         return self.tier == "semantic" or self.status == "candidate"
+
+    @property
+    def is_protected(self) -> bool:
+        """Whether a person pinned or guarded it."""
+        return self.pinned or self.has_persons_guard
+
+    @property
+    def statements(self) -> list[str]:
+        if self.origin and len(self.text) <= WHOLE and "\n" not in self.text:
+            return [self.text]
+        return statements_in(self.text)
+
+    @property
+    def is_one_statement(self) -> bool:
+        """Whether it says one thing, so that retiring that retires the note."""
+        return len(self.statements) <= 1 and "```" not in self.text
 
     @property
     def version(self) -> str:
@@ -123,6 +150,9 @@ def parse_note(data: bytes, path: str, place: Place, modified: float) -> Note | 
     title, origin = values.unlink(values.as_text(get("title"))), values.as_text(get("origin"))
     if not text and not title:
         return None
+    quote = values.as_text(get("quote"))
+    if origin and text.startswith(_OLD_RETRACTION):
+        origin, text = "retraction", quote or text.removeprefix(_OLD_RETRACTION)
     saved = date.fromtimestamp(min(max(0, modified), time.time())).isoformat()
     created = values.as_date("created", get("created"), warnings)
     updated = values.as_date("updated", get("updated"), warnings)
@@ -131,7 +161,7 @@ def parse_note(data: bytes, path: str, place: Place, modified: float) -> Note | 
     # In a lesson, `agent` is who hit the error, and not who may see it.
     if not agents and place.tier == "semantic":
         agents = get("agent")
-    guard = read_guard(get, warnings)
+    guard, was = read_guard(get, warnings), get("was")
     return Note(
         id=given_id if ID.fullmatch(given_id) else path_id(place),
         path=path,
@@ -148,7 +178,7 @@ def parse_note(data: bytes, path: str, place: Place, modified: float) -> Note | 
         on_request=values.as_flag("on_request", get("on_request"), warnings),
         titled=bool(title),
         origin=_known(origin),
-        quote=values.as_text(get("quote")),
+        quote=quote,
         has_secret=has_secret,
         tags=values.as_tags(get("tags")),
         agents=values.as_list(agents),
@@ -157,7 +187,12 @@ def parse_note(data: bytes, path: str, place: Place, modified: float) -> Note | 
         triggers=values.as_list(get("triggers")),
         has_importance=bool(get("importance")),
         guard=guard,
+        has_persons_guard=bool(guard) and values.as_text(get("learned_guard")) != guard.mark,
         overrides=values.as_list(get("overrides")),
+        was=tuple(filter(None, [was] if isinstance(was, str) else was)),
+        overrides_protected=values.as_flag(
+            "overrides_protected", get("overrides_protected"), warnings
+        ),
         conflicts=values.as_list(get("conflicts")),
         warnings=tuple(redact(warning) for warning in dict.fromkeys(warnings)),
         details={key: values.as_text(fields[key]) for key in _DETAILS if fields.get(key)},

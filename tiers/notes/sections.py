@@ -5,12 +5,10 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from tiers.notes.note import Note
-from tiers.text.sentences import statements_in
+from tiers.notes.note import WHOLE, Note
 
 # What joins a heading to those above it.
 TRAIL = " › "
-_WHOLE = 700
 _LONGEST = 1200
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.+)")
 
@@ -25,7 +23,7 @@ class Section:
 
 def sections_of(note: Note) -> list[Section]:
     text = re.sub(r"<!--(?:(?!<!--).)*?-->", "", note.text, flags=re.S).strip() or note.title
-    if len(text) <= _WHOLE or note.tier != "semantic":
+    if len(text) <= WHOLE or note.tier != "semantic":
         if note.titled and note.title.rstrip("…") not in text:
             text = f"{note.title}\n{text}"
         return [Section(key=note.id, text=text)]
@@ -40,12 +38,6 @@ def sections_of(note: Note) -> list[Section]:
         label = f"{_label(note.title, heading)} (part {number} of {len(passages)})"
         sections.append(Section(key=key, text=f"{label}:\n{passage}"))
     return sections
-
-
-def statements_of(note: Note) -> list[str]:
-    if note.origin and len(note.text) <= _WHOLE and "\n" not in note.text:
-        return [note.text]
-    return statements_in(note.text)
 
 
 def _label(title: str, heading: str) -> str:
@@ -91,7 +83,7 @@ def _packed(blocks: list[str]) -> list[str]:
         for piece in re.findall(
             rf"(?s).{{1,{_LONGEST}}}(?:\n|$)|.{{1,{_LONGEST}}} |.{{1,{_LONGEST}}}", block
         ):
-            if len(passages[-1]) + len(piece) > _WHOLE:
+            if len(passages[-1]) + len(piece) > WHOLE:
                 passages.append("")
             passages[-1] += piece
     return [passage.rstrip() for passage in passages if passage.strip(" \n-")]

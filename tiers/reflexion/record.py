@@ -49,7 +49,7 @@ def record(workspace: Workspace, lesson: Lesson, scope: Scope, fields: Fields) -
                 return note
         saved = create_lesson(revision, lesson, scope, {"origin": RECORDED, **fields}, source)
         for note in known:
-            if note.origin == MINED and note.scope == "local" and revision.is_ours(note):
+            if note.origin == MINED and note.scope == "local" and revision.workspace.is_ours(note):
                 revision.absorb(saved, note)
         return saved
 

@@ -82,10 +82,10 @@ def scrub_secrets(project: Project, dry_run: bool) -> tuple[Leaks, list[Note]]:
             leaks = find_leaks(workspace)
             scrub = _Scrubber(leaks.values)
             with revising(workspace, "purge", dry_run) as revision:
-                left = [note for note in leaks.notes if revision.is_read_only(note)]
+                left = [note for note in leaks.notes if revision.workspace.is_read_only(note)]
                 # A note is renamed, and links to it mended, before those links are scrubbed.
                 for note in (*leaks.notes, *workspace.notes()):
-                    if not revision.is_read_only(note):
+                    if not revision.workspace.is_read_only(note):
                         _scrub_note(revision, revision.get(note.id) or note, scrub)
             if dry_run:
                 return leaks, left

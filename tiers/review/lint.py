@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from tiers.exchange.publish import drift
+from tiers.index.overrides import all_overridden, overridden_by
 from tiers.language.relation import DECISIVE, Relation
 from tiers.notes import serena
 from tiers.notes.note import Note
 from tiers.project.paths import Project
 from tiers.reflexion.lesson import lesson_of, pattern_problem
 from tiers.review.leaks import SCRUB
-from tiers.review.pairs import Pair, find_pairs, is_single_statement
+from tiers.review.pairs import Pair, find_pairs
 from tiers.review.staleness import find_stale
 from tiers.text.markdown import CODE_BLOCK
 from tiers.text.terms import fold
@@ -80,20 +81,21 @@ def _lesson_problems(notes: list[Note]) -> Iterator[Problem]:
 
 
 def _overrides(project: Project, knowledge: list[Note]) -> Iterator[Problem]:
-    """Report what `load` marks. An agent is told which note wins, so it is no error."""
+    """Report what no longer loads here. Agents are given only the newer, so it is no error."""
     by_id = {note.id: note for note in knowledge}
     for note in knowledge:
         for older in filter(None, map(by_id.get, note.overrides)):
-            cause = (
-                f"overrides “{shorten(note.details.get('was') or older.text, 80)}” in "
-                f"{project.shown(older.path)}; agents are told so, and `tiers optimize` settles it"
-            )
-            yield Problem(path=note.path, kind="override", cause=cause, severity="warning")
+            for statement in overridden_by(note, older):
+                cause = (
+                    f"overrides “{shorten(statement, 80)}” in {project.shown(older.path)}, which "
+                    "does not load for you; `tiers optimize` settles it"
+                )
+                yield Problem(path=note.path, kind="override", cause=cause, severity="warning")
 
 
 def _pair_problems(project: Project, knowledge: list[Note]) -> Iterator[Problem]:
-    overridden = {(name, n.details.get("was", "")) for n in knowledge for name in n.overrides}
-    for pair in find_pairs(knowledge):
+    overridden = all_overridden(knowledge, {note.id: note for note in knowledge}.get)
+    for pair in find_pairs([note for note in knowledge if note.origin != "retraction"]):
         other = project.shown(pair.older.path)
         if pair.relation is Relation.SAME and _is_duplicate(pair):
             yield Problem(
@@ -111,13 +113,13 @@ def _is_duplicate(pair: Pair) -> bool:
     # `load` gives only one of two notes with the same words, however many statements they hold.
     if pair.older.text.casefold() == pair.newer.text.casefold():
         return True
-    return is_single_statement(pair.older) and is_single_statement(pair.newer)
+    return pair.older.is_one_statement and pair.newer.is_one_statement
 
 
-def _is_settled(pair: Pair, overridden: set[tuple[str, str]]) -> bool:
-    """Whether a third note overrides either side, whole or in the statement at issue."""
+def _is_settled(pair: Pair, overridden: dict[str, list[str]]) -> bool:
+    """Whether a third note overrides either side."""
     sides = ((pair.older, pair.old_statement), (pair.newer, pair.new_statement))
-    return any((note.id, was) in overridden for note, said in sides for was in ("", said))
+    return any(said in overridden.get(note.id, ()) for note, said in sides)
 
 
 def _broken_links(project: Project, notes: list[Note]) -> Iterator[Problem]:

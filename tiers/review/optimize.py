@@ -50,6 +50,8 @@ def proposals(workspace: Workspace, focus: str = "", reconsider: bool = False) -
     unsettled = [p for p in found.values() if p.kind == "conflict" and p.is_question]
     in_dispute = {name for proposal in unsettled for name in proposal.cites}
     found |= {p.id: replace(p, is_question=True) for p in found.values() if p.note in in_dispute}
+    protected = {note.id for note in survey.knowledge if note.is_protected}
+    found |= {p.id: replace(p, is_question=True) for p in found.values() if p.retires in protected}
     offered = machine.without_rivals(list(found.values()))
     if not wanted:
         return offered
@@ -61,9 +63,8 @@ def cited_records(workspace: Workspace) -> set[str]:
     survey = Survey(workspace)
     # Only these two finders cite tier 4, and the others are too slow for every run of the worker.
     open_ones = (*prevention.from_validations(survey), *sharing.candidates_to_load(survey))
-    return {
-        name for p in open_ones if not survey.is_rejected(p.kind, p.subject) for name in p.cites
-    }
+    cited = (p.cites for p in open_ones if not survey.is_rejected(p.kind, p.subject))
+    return {note.id for note in survey.candidates if note.overrides}.union(*cited)
 
 
 def pick(found: Sequence[Proposal], prefix: str) -> Proposal:

@@ -10,7 +10,6 @@ from tiers.language.meaning import claim_of
 from tiers.language.relation import Relation, relate
 from tiers.language.small_differences import has_small_difference
 from tiers.notes.note import Note
-from tiers.notes.sections import statements_of
 
 _RAREST_TERMS = 6
 _LATEST_USES = 40
@@ -36,7 +35,7 @@ def find_pairs(notes: list[Note]) -> list[Pair]:
     by_term: defaultdict[str, list[int]] = defaultdict(list)
     pairs: dict[tuple[str, str], Pair] = {}
     for note in sorted(notes, key=lambda note: (note.updated, note.scope != "shared", note.path)):
-        statements = statements_of(note)
+        statements = note.statements
         is_short = len(statements) <= _SHORT_NOTE
         for statement in statements:
             words = claim_of(statement).words
@@ -60,11 +59,6 @@ def find_pairs(notes: list[Note]) -> list[Pair]:
                 by_term[term].append(len(seen))
             seen.append((note, statement, is_short))
     return [pair for pair in pairs.values() if not _is_acknowledged(pair)]
-
-
-def is_single_statement(note: Note) -> bool:
-    """Whether a note says one thing, so that retiring that retires the note."""
-    return len(statements_of(note)) <= 1 and "```" not in note.text
 
 
 def _partners(words: frozenset[str], by_term: Mapping[str, list[int]]) -> list[int]:

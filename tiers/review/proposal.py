@@ -6,8 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tiers.notes.note import Note
-from tiers.notes.sections import statements_of
-from tiers.review.pairs import is_single_statement
 from tiers.revision import Revision
 from tiers.text.digests import short_digest
 
@@ -21,6 +19,7 @@ class Proposal:
 
     A question is a proposal that Tiers cannot recommend either way, so `--yes` leaves it.
     `note` is the id of a note of the user's own, which they may also keep, limit or delete.
+    `retires` is the id of a note that it takes away, in whole or in part.
     `weight` is how much more this matters than others of its kind, from 0 to about 5.
     """
 
@@ -35,6 +34,7 @@ class Proposal:
     is_question: bool = False
     outside_store: bool = False
     note: str = ""
+    retires: str = ""
     is_lesson: bool = False
     weight: float = 0
 
@@ -52,15 +52,3 @@ def reworded(revision: Revision, note: Note, text: str) -> Note:
     if text and text != note.text:
         return revision.replace_text(note, note.text, text)
     return note
-
-
-def drop_statement(
-    revision: Revision, note_id: str, statement: str, successor: Note | None
-) -> None:
-    """Take one statement out of a note, and the note with it if it says nothing else."""
-    note = revision.get(note_id)
-    if note and (is_single_statement(note) or statement == note.text):
-        revision.retire(note, "superseded", "retired", successor)
-    elif note and statement in statements_of(note):
-        revision.replace_text(note, statement, "")
-        revision.change.record(note.id, "removed", statement)

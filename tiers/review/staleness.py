@@ -17,7 +17,6 @@ from pathlib import Path
 
 from tiers import hosts
 from tiers.notes.note import Note
-from tiers.notes.sections import statements_of
 from tiers.project.paths import Project, find_project
 from tiers.system.files import read_text
 from tiers.system.processes import git
@@ -58,9 +57,13 @@ def find_stale(project: Project, notes: Iterable[Note]) -> list[Stale]:
     checkout = _Checkout(project)
     found, symbols = [], []
     for note in notes:
-        if note.scope == "user" or not re.search(r"`|\w[/.]\w", note.text):
+        if (
+            note.scope == "user"
+            or note.origin == "retraction"
+            or not re.search(r"`|\w[/.]\w", note.text)
+        ):
             continue
-        for statement in statements_of(note):
+        for statement in note.statements:
             if _EXPECTS_ABSENCE.search(re.sub("`[^`]*`", "", statement)):
                 continue
             found += [

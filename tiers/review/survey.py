@@ -6,10 +6,12 @@ from collections import defaultdict
 from functools import cached_property
 
 from tiers.index.conversation import ConversationIndex
-from tiers.notes import serena
 from tiers.notes.note import Note
 from tiers.notes.sections import sections_of
+from tiers.project.links import write_refusal
 from tiers.semantic.instructions import Instructions, committed
+from tiers.semantic.operation import RETRACTION
+from tiers.semantic.policy import may_change
 from tiers.state.annotations import Annotation, text_key
 from tiers.state.sources import count_mentions
 from tiers.text.width import shorten
@@ -27,12 +29,20 @@ class Survey:
         self.validations = [note for note in transient if note.origin == "validate"]
         self.sources = workspace.state.sources.by_memory()
         self.tallies = workspace.state.outcomes.tallies()
-        self._read_only = serena.read_patterns(self.project).read_only
         self._rejected = workspace.state.decisions.rejected()
 
     # Read on demand, since the worker's pruning seldom needs more than tier 4.
     @cached_property
     def knowledge(self) -> list[Note]:
+        return [note for note in self._semantic if note.origin != RETRACTION]
+
+    @cached_property
+    def overriding(self) -> list[Note]:
+        """The notes and retractions that override others, and the candidates that would."""
+        return [note for note in (*self._semantic, *self.candidates) if note.overrides]
+
+    @cached_property
+    def _semantic(self) -> list[Note]:
         return self._workspace.notes("semantic")
 
     @cached_property
@@ -91,13 +101,11 @@ class Survey:
         return self.tallies[lesson.id].is_hidden(lesson.version, self.settings)
 
     def is_read_only(self, note: Note) -> bool:
-        return serena.matches(self._read_only, serena.memory_name(self.project, note.path))
+        return self._workspace.is_read_only(note)
 
-    def may_retire(self, note: Note) -> bool:
-        name = serena.memory_name(self.project, note.path)
-        return (
-            not self.is_read_only(note) and name not in serena.CONVENTIONAL and note.scope != "user"
-        )
+    def may_change(self, note: Note) -> bool:
+        is_writable = not write_refusal(self.project, note.path)
+        return is_writable and may_change(self._workspace, note, "reviewer")
 
     def said(self, note: Note) -> tuple[str, ...]:
         sources = self.sources[note.id]

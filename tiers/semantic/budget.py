@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from datetime import date
+from functools import partial
 from heapq import nlargest
 
 from tiers.hosts.caps import byte_length, spare_bytes
+from tiers.index.catalog import note_by_id, overriding_notes
 from tiers.index.index import Index
 from tiers.index.knowledge import (
     IndexedSection,
@@ -16,6 +17,7 @@ from tiers.index.knowledge import (
     sections_for_spawn,
     sections_with_paths,
 )
+from tiers.index.overrides import all_overridden
 from tiers.language.small_differences import has_small_difference
 from tiers.notes.block import as_item
 from tiers.notes.values import CRITICAL_IMPORTANCE, MINOR_IMPORTANCE
@@ -35,9 +37,12 @@ _RECORDING = (
     "correction or fact about their set-up, even as an aside), save it at once, unasked, then "
     "carry on: `tiers remember 'ONE SENTENCE' --quote 'THEIR EXACT WORDS'`. If it bans a command "
     "or a file's editing, add `--guard 'COMMAND'` or `--guard-path GLOB`. When they take back or "
-    "change a note above: `tiers forget ID --quote 'THEIR EXACT WORDS'`. Never for one-off orders."
+    "change a note above: `tiers forget ID --quote 'THEIR EXACT WORDS'`, and save any new rule. "
+    "Never for one-off orders."
 )
 _LEFT_OUT = "{} more notes or parts did not fit, or are for certain paths; search finds them."
+_TAKEN_BACK = "an instruction file says this, but the user has taken it back"
+_MOST_TAKEN_BACK = 5
 _HALF_LIFE_DAYS = 30
 # Several times what the largest budget holds, which leaves room for repeats and misfits.
 _CONSIDERED = 2000
@@ -56,12 +61,13 @@ def choose_notes(
     # A small budget goes to knowledge, and not to instructions about it.
     if agent == "main" and host != "mcp" and budget >= 4 * len(_RECORDING):
         footer.insert(0, _RECORDING)
+    instructions = given_to(index.project, host, agent)
+    footer[:0] = _taken_back(index, instructions)
     frame = framed([_HEADING, _LEFT_OUT.format(10**6), *footer])
     room, byte_room = budget - utf16_length(frame), spare_bytes(host, frame)
     if room < 0:
         return "", [], []
-    instructions = given_to(index.project, host, agent)
-    live = Counter(name for name, agents in audiences(index) if is_for(agents, agent))
+    live = sum(is_for(agents, agent) for agents in audiences(index))
     exported, by_path = _exported(index, instructions, agent)
     known = sorted(exported)
     chosen: dict[str, IndexedSection] = {}
@@ -70,7 +76,7 @@ def choose_notes(
         sections, elsewhere = _for_area(index, area, by_path)
         by_path += elsewhere
     for section in _ranked(index, sections, agent):
-        line = f"{_line(section, live)}\n"
+        line = f"{_line(section)}\n"
         size = utf16_length(line)
         if size > room or byte_length(line) > byte_room or section.key in exported:
             continue
@@ -82,10 +88,10 @@ def choose_notes(
             chosen[wording] = section
             room -= size
             byte_room -= byte_length(line)
-    lines = [_line(section, live) for section in sorted(chosen.values(), key=_place)]
+    lines = [_line(section) for section in sorted(chosen.values(), key=_place)]
     if lines:
         lines.insert(0, _HEADING)
-    if left_out := live.total() - len(known):
+    if left_out := live - len(known):
         lines.append(_LEFT_OUT.format(left_out))
     return framed([*lines, *footer]), [*known, *by_path], instructions.watched
 
@@ -126,9 +132,20 @@ def _item(section: IndexedSection) -> str:
     return as_item(section.text, tuple(section.paths.split("\n")) if section.is_scoped else ())
 
 
-def _line(section: IndexedSection, live: Container[str]) -> str:
-    overrides = " ".join(name for name in section.overrides.split() if name in live)
-    marks = caveats(overrides, section.was, section.stale)
+def _taken_back(index: Index, instructions: Instructions) -> list[str]:
+    """Return a line for each overridden statement that the host still gives from its own files."""
+    overridden = all_overridden(overriding_notes(index), partial(note_by_id, index))
+    exported = " ".join(" ".join(instructions.exported | instructions.exported_by_path).split())
+    return [
+        entry(name, statement, [_TAKEN_BACK])
+        for name, statements in sorted(overridden.items())
+        for statement in statements
+        if statement in exported or instructions.says(statement)
+    ][:_MOST_TAKEN_BACK]
+
+
+def _line(section: IndexedSection) -> str:
+    marks = caveats(section.stale)
     if section.is_scoped:
         marks.append(f"for {', '.join(section.paths.split())}")
     return entry(section.id, section.text, marks)

@@ -7,7 +7,8 @@ from tiers.language.relation import Relation
 from tiers.language.rule_patterns import is_question, stands_alone
 from tiers.notes.note import Note
 from tiers.revision import Revision
-from tiers.semantic.statement import HABIT, MENTIONED
+from tiers.semantic.operation import HABIT, MENTIONED
+from tiers.semantic.policy import may_change
 from tiers.semantic.update import Updater
 from tiers.state.sources import count_mentions, count_sessions
 
@@ -46,7 +47,7 @@ def promote(revision: Revision) -> None:
         note = revision.get(note_id)
         if (
             not note
-            or revision.is_read_only(note)
+            or revision.workspace.is_read_only(note)
             or note.status != "candidate"
             or note.origin != MENTIONED
         ):
@@ -54,7 +55,7 @@ def promote(revision: Revision) -> None:
         sources = [source for source in revision.state.sources.of(note.id) if source.at > lost_at]
         is_earned = count_mentions(sources) >= settings.promote_mentions
         if is_earned and stands_alone(note.text) and not revision.was_undone(note, "promoted"):
-            updater.promote(note, {"importance": max(note.importance, settings.promote_importance)})
+            _promote(updater, note)
 
 
 def promote_habit(updater: Updater, note: Note) -> Note:
@@ -66,7 +67,12 @@ def promote_habit(updater: Updater, note: Note) -> Note:
     sources = [source for source in revision.state.sources.of(note.id) if source.at > lost_at]
     if count_sessions(sources) < settings.promote_mentions:
         return note
-    return updater.promote(note, {"importance": max(note.importance, settings.promote_importance)})
+    return _promote(updater, note)
+
+
+def _promote(updater: Updater, note: Note) -> Note:
+    importance = max(note.importance, updater.revision.settings.promote_importance)
+    return updater.promote(note, "rules", {"importance": importance})
 
 
 def candidates(revision: Revision) -> list[Note]:
@@ -80,7 +86,9 @@ def candidates(revision: Revision) -> list[Note]:
 def _may_merge(revision: Revision, note: Note, first: Note) -> bool:
     """Only equals merge, so that an inference never borrows the trust of a mention."""
     is_equal = note.status == "candidate" and note.origin == first.origin
-    return is_equal and revision.is_ours(note) and not revision.was_undone(note, "merged")
+    if not is_equal or note.overrides or revision.was_undone(note, "merged"):
+        return False
+    return may_change(revision.workspace, note, "rules")
 
 
 def _merge(revision: Revision, group: list[Note]) -> None:

@@ -18,7 +18,7 @@ def moved_to(revision: Revision, note: Note, scope: Scope) -> Note:
     """Move knowledge or a lesson to a scope. A candidate becomes knowledge there."""
     _refuse_record(note)
     if note.status == "candidate":
-        return Updater(revision).promote(note, {}, scope)
+        return Updater(revision).promote(note, "person", {}, scope)
     if note.scope == scope:
         return note
     fields: dict[str, object] = {"status": None}

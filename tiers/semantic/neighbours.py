@@ -10,28 +10,25 @@ from itertools import islice
 
 from rapidfuzz import fuzz, process
 
-from tiers.index.catalog import live_ids, section_note
+from tiers.index.catalog import live_ids, overriding_notes, section_note
+from tiers.index.overrides import overridden_by
 from tiers.index.ranking import ranked_sections
 from tiers.language.meaning import claim_of
 from tiers.language.relation import Relation, overlap, relate
 from tiers.notes.kinds import Tier
 from tiers.notes.note import Note
-from tiers.notes.sections import statements_of
 from tiers.revision import Revision
+from tiers.semantic.operation import RETRACTION
 from tiers.workspace import Workspace
 
 
 @dataclass(frozen=True)
 class Match:
-    """`statement` is the part of the note that the relation is to.
-
-    It `is_certain` if a model said so, and not only the word rules.
-    """
+    """`statement` is the part of the note that the relation is to."""
 
     note: Note
     statement: str
     relation: Relation
-    is_certain: bool = False
 
 
 def shortlist(workspace: Workspace, text: str, tiers: tuple[Tier, ...]) -> list[Note]:
@@ -45,7 +42,7 @@ def shortlist(workspace: Workspace, text: str, tiers: tuple[Tier, ...]) -> list[
 
 def match_notes(workspace: Workspace, text: str, notes: list[Note], cosine: float) -> list[Match]:
     """How a text stands to its most similar statements among notes, the most decisive first."""
-    pool = [(note, statement) for note in notes for statement in statements_of(note)]
+    pool = [(note, statement) for note in notes for statement in note.statements]
     claim = claim_of(text)
 
     def distance(pair: tuple[Note, str]) -> float:
@@ -82,20 +79,37 @@ class Neighbours:
     """Compares against the index and what a revision has written since."""
 
     def __init__(self, revision: Revision) -> None:
-        self._revision = revision
+        self.revision = revision
         self._fresh: defaultdict[str, list[str]] = defaultdict(list)
         self._known: set[str] = set()
 
     def of(self, text: str, cosine: float | None = None) -> list[Match]:
-        revision = self._revision
+        revision = self.revision
         listed = shortlist(revision.workspace, text, ("semantic", "transient"))
         ids = dict.fromkeys([*self._written_like(text), *(note.id for note in listed)])
-        notes = [note for note in map(revision.get, ids) if note]
+        notes = [note for note in map(revision.get, ids) if note and note.origin != RETRACTION]
         if cosine is None:
             threshold = revision.settings.same_cosine
         else:
             threshold = cosine
         return match_notes(revision.workspace, text, notes, threshold)
+
+    def overriding(self, note: Note, statement: str) -> list[Note]:
+        """Return the notes that keep a statement from loading."""
+        return [newer for newer in self._naming(note) if statement in overridden_by(newer, note)]
+
+    def doubt_about(self, note: Note) -> Note | None:
+        """Return the retraction of a note that waits for a person, if there is one."""
+        waiting = (newer for newer in self._naming(note) if newer.status == "candidate")
+        return next((newer for newer in waiting if newer.origin == RETRACTION), None)
+
+    def _naming(self, note: Note) -> list[Note]:
+        notes = (self._overriding | self.revision.written).values()
+        return [n for n in notes if note.id in n.overrides and n.id not in self.revision.retired]
+
+    @cached_property
+    def _overriding(self) -> dict[str, Note]:
+        return {note.id: note for note in overriding_notes(self.revision.workspace.index)}
 
     def forgotten_like(self, text: str) -> str | None:
         """The id of a forgotten memory that says the same."""
@@ -106,14 +120,14 @@ class Neighbours:
 
     @cached_property
     def forgotten(self) -> dict[str, str]:
-        return forgotten_texts(self._revision.workspace, self._revision.written)
+        return forgotten_texts(self.revision.workspace, self.revision.written)
 
     def hold_user_store(self) -> None:
-        if self._revision.hold_user_store():
+        if self.revision.hold_user_store():
             vars(self).pop("forgotten", None)
 
     def _written_like(self, text: str) -> list[str]:
-        written = self._revision.written
+        written = self.revision.written
         for note_id in written.keys() - self._known:
             self._known.add(note_id)
             if written[note_id].is_fact:
@@ -122,4 +136,4 @@ class Neighbours:
         # Only the latest notes under a common term are counted, to keep a long run linear.
         recent = (islice(reversed(self._fresh.get(term, ())), 50) for term in claim_of(text).words)
         counts = Counter(note_id for ids in recent for note_id in ids)
-        return [note_id for note_id, _ in counts.most_common(self._revision.settings.neighbours)]
+        return [note_id for note_id, _ in counts.most_common(self.revision.settings.neighbours)]

@@ -64,11 +64,9 @@ def for_paths(index: Index, paths: list[str], agent: str, seen: set[str]) -> Rec
 
 
 def _best(scored: list[tuple[float, IndexedSection]]) -> list[IndexedSection]:
-    """Return the sections that come near the top score, best first, unless overridden."""
+    """Return the sections that come near the top score, best first."""
     scored.sort(key=lambda pair: -pair[0])
-    overridden = {name for _, section in scored for name in section.overrides.split()}
-    near_top = (section for score, section in scored if score >= 0.7 * scored[0][0])
-    return [section for section in near_top if section.id not in overridden]
+    return [section for score, section in scored if score >= 0.7 * scored[0][0]]
 
 
 def _covering(index: Index, paths: list[str], agent: str, seen: set[str]) -> Recalled:
@@ -147,7 +145,7 @@ def _bar(size: int, prompt: str) -> float:
 
 
 def _recalled(section: IndexedSection) -> tuple[str, str]:
-    marks = caveats(section.overrides, section.was, section.stale)
+    marks = caveats(section.stale)
     if section.day < time.strftime("%Y-%m-%d", time.gmtime(time.time() - _OLD_DAYS * 86400)):
         marks.append(f"from {section.day}")
     return section.key, entry(section.id, section.text, marks)

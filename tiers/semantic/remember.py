@@ -11,7 +11,7 @@ from tiers.notes.kinds import Scope
 from tiers.notes.note import Note
 from tiers.revision import Fields, revising
 from tiers.semantic.moves import limited_to, moved_to, pinned
-from tiers.semantic.statement import STATED, Statement
+from tiers.semantic.operation import Operation
 from tiers.semantic.update import Outcome, Updater
 from tiers.state.annotations import Annotation
 from tiers.state.changes import Step
@@ -32,14 +32,13 @@ def remember(
     guard: Guard | None = None,
 ) -> Outcome:
     with revising(workspace, "remember") as revision:
-        outcome = Updater(revision).save(
-            explicit_statement(text, scope, fields or {}, guard or Guard())
-        )
+        outcome = Updater(revision).apply(commanded(text, scope, fields or {}, guard or Guard()))
     assert outcome
     return outcome
 
 
-def explicit_statement(text: str, scope: Scope, fields: Fields, guard: Guard) -> Statement:
+def commanded(text: str, scope: Scope, fields: Fields, guard: Guard) -> Operation:
+    """Return the operation that `tiers remember` asks for."""
     if len(text) > limits.STATEMENT_CHARS:
         raise TiersError(
             f"The text is over {limits.STATEMENT_CHARS:,} characters; save it as a file in the "
@@ -48,14 +47,12 @@ def explicit_statement(text: str, scope: Scope, fields: Fields, guard: Guard) ->
     text = redact(clean(text)).strip()
     if not text.replace(MASK, "").strip():
         raise TiersError("There is nothing to remember; give some text, other than a secret.")
-    given = tuple((key, value) for key, value in fields.items() if is_set(value))
-    return Statement(
+    return Operation(
         text,
-        STATED,
-        command_source(text, current_session()),
-        scope,
-        is_explicit=True,
-        fields=given,
+        author="person",
+        sources=(command_source(text, current_session()),),
+        scope=scope,
+        fields={key: value for key, value in fields.items() if is_set(value)},
         annotation=Annotation(guard=guard),
     )
 

@@ -16,16 +16,9 @@ def entry(note_id: str, text: str, marks: list[str]) -> str:
     return f"- [{note_id}]{label} " + escape_tags(text).replace("\n\n", "\n").replace("\n", "\n  ")
 
 
-def caveats(overrides: str, was: str, stale: str) -> list[str]:
+def caveats(stale: str) -> list[str]:
     """Return what an agent should know besides a note's text."""
-    marks = []
-    if overrides and was:
-        marks.append(f"newer; overrides “{was}” in {overrides}")
-    elif overrides:
-        marks.append(f"newer; overrides {overrides}")
-    if stale:
-        marks.append(f"may be stale: {stale}")
-    return marks
+    return [f"may be stale: {stale}"] if stale else []
 
 
 def is_for(agents: str, agent: str) -> bool:

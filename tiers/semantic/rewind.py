@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from tiers.revision import Revision
+from tiers.semantic.policy import Verdict, decide
 from tiers.state.memories import PURGED, Memory
 
 
@@ -21,7 +22,8 @@ def _take_back(revision: Revision, memory: Memory) -> None:
         revision.state.sources.drop_rewound(memory.id)
         return
     note = revision.get(memory.id)
-    if not note or note.scope == "shared" or not revision.is_ours(note):
+    # A name goes to the user's folder, and is as much this prompt's as a local note is.
+    if not note or decide(revision.workspace, note, "rules", scope="user") is not Verdict.CHANGE:
         return
     if not revision.was_undone(note, "rewound"):
         revision.retire(note, "rewound", "rewound")

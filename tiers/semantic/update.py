@@ -1,32 +1,44 @@
-"""Fitting a statement into memory: ADD, UPDATE, DELETE or NOOP."""
+"""Fitting an operation into memory: ADD, UPDATE, DELETE or NOOP. Every author's comes this way."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 
-from tiers.language.relation import DECISIVE, Relation
-from tiers.notes.compose import is_set
+from tiers.language.meaning import claim_of
+from tiers.language.relation import Relation
+from tiers.language.rule_patterns import stands_alone
 from tiers.notes.folders import candidates_folder
 from tiers.notes.guard import Guard
 from tiers.notes.kinds import Op, Scope
 from tiers.notes.note import Note
-from tiers.notes.values import CRITICAL_IMPORTANCE, DEFAULT_IMPORTANCE
-from tiers.project.inbox import tell_user
+from tiers.notes.values import CRITICAL_IMPORTANCE
 from tiers.revision import Revision
-from tiers.semantic.neighbours import Match, Neighbours
-from tiers.semantic.statement import HABIT, INFERRED, STATED, Statement
-from tiers.state.annotations import Annotation
+from tiers.semantic import notices
+from tiers.semantic.bearing import Bearing, bearing_of
+from tiers.semantic.displace import (
+    Displaced,
+    Statement,
+    displace,
+    links_to,
+    named_by,
+    overridden_because_of,
+    protected_among,
+)
+from tiers.semantic.neighbours import Neighbours
+from tiers.semantic.operation import HABIT, INFERRED, RETRACTION, STATED, Author, Operation
+from tiers.semantic.policy import Verdict, decide, guard_with
 from tiers.state.user_history import purged_prints
 from tiers.system.clock import is_later
 from tiers.text.quotes import comparable
-from tiers.text.width import shorten
+
+_MOST_CONFLICTS = 3
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """`replaced` are now retired. `overrides` stay, since they are shared or written by hand."""
+    """`replaced` are now retired. `overrides` stop loading, but their files are not Tiers' own."""
 
     op: Op
     note: Note
@@ -40,227 +52,254 @@ class Updater:
         self.revision = revision
         self.neighbours = Neighbours(revision)
 
-    def matches(self, statement: Statement) -> list[Match]:
-        """A rule for other paths, agents or people neither repeats nor contradicts this one."""
-        if statement.scope == "user":
-            self.neighbours.hold_user_store()
-        found = self.neighbours.of(statement.text)
-        return [match for match in found if _is_for_the_same(match, statement)]
-
-    def save(self, statement: Statement, matches: list[Match] | None = None) -> Outcome | None:
-        """None means that the statement was rejected before, or has since been superseded."""
-        matches = self.matches(statement) if matches is None else matches
-        outdated = [m for m in matches if m.relation in DECISIVE]
-        if any(self._is_newer(match.note, statement) for match in outdated):
+    def apply(self, operation: Operation, shown: Collection[str] = ()) -> Outcome | None:
+        """Return None if it changes nothing, was rejected before, or has since been superseded."""
+        found = bearing_of(self.neighbours, operation, shown)
+        if not found or any(self._is_newer(old.note, operation) for old in found.outdated):
             return None
-        same = next((m.note for m in matches if m.relation is Relation.SAME), None)
-        if same and not (statement.origin == STATED and _displaces(same, outdated)):
-            return self._repeat(same, statement)
-        if not same and self._stays_forgotten(statement):
+        loaded = [old for old in found.outdated if old.note.status == "active"]
+        if loaded and self._is_correction(operation):
+            operation = replace(operation, origin=STATED, held="")
+        elif operation.op != "ADD" and not operation.target:
             return None
-        if same:
-            return self._reinstate(same, statement, outdated)
-        return self._add(statement, matches)
+        if operation.origin != STATED:
+            # A passing remark displaces only other passing remarks, and an inference nothing.
+            found.unsure += [old.note for old in loaded]
+            found.outdated = [
+                old for old in found.outdated if old not in loaded and operation.origin != INFERRED
+            ]
+            found.is_retraction &= operation.op == "DELETE"
+            if named := [old for old in loaded if old.note.id == operation.target]:
+                return self._hold(operation, found, named)
+        successor = "" if found.is_retraction else operation.text
+        if protected := protected_among(self.revision, found.outdated, operation.author, successor):
+            return self._hold(replace(operation, held=notices.weakens(protected[0])), found, loaded)
+        if found.is_retraction:
+            return self._retract(operation, found.outdated)
+        if not found.same and self._stays_forgotten(operation):
+            return None
+        return self._keep(operation, found)
 
-    def promote(self, note: Note, fields: dict[str, object], scope: Scope = "local") -> Note:
-        """Make a candidate knowledge, which may supersede what it contradicts."""
-        others = [m for m in self.neighbours.of(note.text) if m.note.id != note.id]
-        outdated = [m for m in others if m.relation is Relation.REPLACES]
-        ours, theirs = self._split(outdated, scope)
-        unsure = [m.note.id for m in others if m.note.status == "active" and m not in outdated]
-        links = {"overrides": [n.id for n in theirs] or None, "conflicts": unsure[:3] or None}
-        folder = self.revision.project.folder("knowledge", scope)
-        promoted = self.revision.move(note, folder, fields | links, "promoted")
-        if promoted.guard:
-            self.revision.change.record(promoted.id, "guarded", str(promoted.guard))
-        for old in ours:
-            self.revision.retire(old, "superseded", "superseded", promoted)
-        return promoted
+    def promote(
+        self, note: Note, author: Author, fields: Mapping[str, object], scope: Scope = "local"
+    ) -> Note:
+        """Make a candidate knowledge, unless that takes a person's word and this is not one."""
+        revision, is_retraction = self.revision, note.origin == RETRACTION
+        others = [] if is_retraction else self.neighbours.of(note.text)
+        others = [m for m in others if m.note.id not in (note.id, *note.overrides)]
+        replaced = [m for m in others if m.relation is Relation.REPLACES]
+        outdated = named_by(revision, note) + [Statement(m.note, m.statement) for m in replaced]
+        if protected := protected_among(
+            revision, outdated, author, "" if is_retraction else note.text
+        ):
+            held = {"held": notices.weakens(protected[0]), **links_to(outdated, is_in_force=False)}
+            if note.details.get("held") != held["held"]:
+                notices.tell_held(revision, note := revision.set_fields(note, held))
+            return note
+        unsure = [m.note.id for m in others if m.note.status == "active" and m not in replaced]
+        fields = {**fields, **links_to([]), "held": None}
+        fields["conflicts"] = unsure[:_MOST_CONFLICTS] or None
+        folder = revision.project.folder("knowledge", scope)
+        note = revision.move(note, folder, fields, "confirmed" if is_retraction else "promoted")
+        note = self.put_in_place_of(note, outdated, author).note
+        self._announce_guard(note)
+        return note
 
-    def _stays_forgotten(self, statement: Statement) -> bool:
-        """Whether the user removed this before and has not asked for it back. They are told."""
-        if statement.scope == "user" and not (statement.is_explicit or statement.is_requested):
-            purged = purged_prints()
-            if purged.are_in(statement.text) or purged.are_in(statement.quote):
-                return True
-        if statement.is_explicit or not (old := self.neighbours.forgotten_like(statement.text)):
-            return False
+    def put_in_place_of(self, note: Note, outdated: Sequence[Statement], author: Author) -> Outcome:
+        """Have a note take the place of some statements, or if it is a retraction, end them."""
         revision = self.revision
-        is_said_since = not revision.was_learned_from(old, statement.source)
-        if statement.is_requested and is_said_since:
-            revision.pardon(old)
-            del self.neighbours.forgotten[old]
-            return False
-        if statement.origin == STATED and is_said_since:
-            tell_user(
-                revision.project,
-                f"“{shorten(statement.text, 120)}” was not learned, because you removed it before. "
-                "To bring it back, say it again after “remember:”",
-            )
-        return True
+        done = displace(revision, outdated, author, None if note.origin == RETRACTION else note)
+        note = revision.get(note.id) or note
+        overridden = overridden_because_of(revision, note) + done.overridden
+        is_writable = note.scope != "shared" or author in ("reviewer", "person")
+        if note.origin == RETRACTION and not overridden:
+            revision.retire(note, "superseded", "settled")
+        elif note.origin and is_writable and not revision.workspace.is_read_only(note):
+            if overridden or note.overrides:
+                note = revision.set_fields(note, links_to(overridden))
+        elif done.overridden:
+            self._mark_retracted(note.text, done.overridden, {})
+        return self._outcome("UPDATE" if outdated else "ADD", note, done)
 
-    def _reinforce(self, note: Note, statement: Statement) -> None:
-        for source in (statement.source, *statement.repeats):
-            self.revision.reinforce(note, source)
-        if not statement.is_draft:
-            self.revision.state.drafts.confirm(note.id)
+    def _keep(self, operation: Operation, found: Bearing) -> Outcome:
+        conflicts: tuple[str, ...] = ()
+        if found.same:
+            note = self._repeat(found.same, operation)
+        else:
+            unsure = dict.fromkeys(note.id for note in found.unsure if note.status == "active")
+            conflicts = tuple(unsure)[:_MOST_CONFLICTS]
+            note = self._create(operation, {"conflicts": conflicts})
+        for draft in found.drafts:
+            if draft.id != note.id and self.revision.get(draft.id):
+                self.revision.absorb(note, draft)
+        outcome = Outcome("NOOP" if found.same else "ADD", note)
+        if found.outdated and (operation.origin == STATED or not found.same):
+            outcome = self.put_in_place_of(note, found.outdated, operation.author)
+        if not found.same:
+            self._announce_guard(outcome.note)
+        return replace(outcome, conflicts=conflicts)
 
-    def _repeat(self, note: Note, statement: Statement) -> Outcome:
+    def _retract(self, operation: Operation, outdated: list[Statement]) -> Outcome | None:
         revision = self.revision
-        if statement.origin == INFERRED:
-            return Outcome("NOOP", note)
-        self._reinforce(note, statement)
-        extra = dict(statement.fields)
-        if guard := statement.annotation.guard:
-            note = self._guarded(note, guard, statement.is_explicit)
-        if float(str(extra.get("importance", 1))) <= note.importance:
-            extra.pop("importance", None)
-        if note.status == "candidate" and statement.origin == STATED:
-            if statement.is_explicit or not revision.was_undone(note, "promoted"):
-                note = self.promote(note, {"origin": STATED, **extra}, statement.scope)
-        elif note.status == "candidate" and statement.origin == HABIT != note.origin:
-            note = revision.set_fields(note, {"origin": HABIT})
-        elif statement.is_explicit and note.scope == "local" and statement.scope != "local":
-            folder = revision.project.folder("knowledge", statement.scope)
-            note = revision.move(
-                note, folder, extra, "shared" if statement.scope == "shared" else "moved"
-            )
-        elif extra and note.origin and note.scope == statement.scope:
-            note = revision.set_fields(note, extra)
+        done = displace(revision, outdated, operation.author, None)
+        for note in done.replaced:
+            revision.state.sources.add(note.id, operation.source, revision.change.id)
+        if done.overridden:
+            words = operation.source.quote or operation.text
+            marker = self._mark_retracted(words, done.overridden, _dated(operation), operation)
+            return self._outcome("DELETE", marker, done)
+        return self._outcome("DELETE", done.replaced[0], done) if done.replaced else None
+
+    def _mark_retracted(
+        self,
+        words: str,
+        statements: list[Statement],
+        fields: Mapping[str, object],
+        operation: Operation | None = None,
+    ) -> Note:
+        """Write the local note that keeps statements from loading. It never loads itself."""
+        folder = self.revision.project.folder("knowledge", "local")
+        fields = {**fields, "origin": RETRACTION, **links_to(statements)}
+        source = operation.source if operation else None
+        return self.revision.create(folder, words, fields, words, "took back", source)
+
+    def _hold(self, operation: Operation, found: Bearing, outdated: list[Statement]) -> Outcome:
+        """Keep a change as a candidate, for a person to confirm."""
+        links = links_to(outdated, is_in_force=False)
+        same = found.same if found.same and found.same.status == "candidate" else None
+        if found.is_retraction:
+            words = operation.source.quote or operation.text
+            operation = replace(operation, text=words, origin=RETRACTION)
+            same = self.neighbours.doubt_about(outdated[0].note)
+        if not same:
+            return Outcome("ADD", self._create(operation, links, is_held=True))
+        self._reinforce(same, operation)
+        note = self.revision.set_fields(same, {"held": operation.held or None, **links})
+        notices.tell_held(self.revision, note, operation)
         return Outcome("NOOP", note)
 
-    def _guarded(self, note: Note, guard: Guard, is_explicit: bool) -> Note:
-        """Add a guard to a note. Only a person may add one to a file that is not Tiers' own."""
-        revision, joined = self.revision, note.guard.joined(guard)
-        if joined == note.guard:
+    def _repeat(self, note: Note, operation: Operation) -> Note:
+        revision, origin = self.revision, operation.origin
+        if origin == INFERRED:
             return note
-        if not is_explicit and (note.scope == "shared" or not revision.is_ours(note)):
-            return note
-        note = revision.set_fields(note, joined.front_matter())
-        revision.change.record(note.id, "guarded", str(guard))
+        self._reinforce(note, operation)
+        note = self._with_guard(note, operation.annotation.guard, operation.author)
+        extra = dict(operation.fields) if operation.is_by_person else {}
+        if float(str(extra.get("importance", 1))) <= note.importance:
+            extra.pop("importance", None)
+        if note.status == "candidate" and origin == STATED:
+            if operation.is_by_person or not revision.was_undone(note, "promoted"):
+                fields = {"origin": STATED, **extra}
+                return self.promote(note, operation.author, fields, operation.scope)
+        elif note.status == "candidate" and origin == HABIT != note.origin:
+            return revision.set_fields(note, {"origin": HABIT})
+        elif operation.is_by_person and note.scope == "local" and operation.scope != "local":
+            folder = revision.project.folder("knowledge", operation.scope)
+            return revision.move(
+                note, folder, extra, "shared" if operation.scope == "shared" else "moved"
+            )
+        elif extra and note.origin and note.scope == operation.scope:
+            return revision.set_fields(note, extra)
         return note
 
-    def _reinstate(self, note: Note, statement: Statement, outdated: list[Match]) -> Outcome:
-        """Keep a note that says the same, and put aside those that say otherwise."""
-        ours, theirs = self._split(outdated, statement.scope, statement.is_explicit)
-        self._reinforce(note, statement)
-        overridden = dict.fromkeys([*note.overrides, *(other.id for other in theirs)])
-        if theirs and note.scope == "local" and self.revision.is_ours(note):
-            note = self.revision.set_fields(note, {"overrides": list(overridden)})
-        for old in ours:
-            self.revision.retire(old, "superseded", "superseded", note)
-        return Outcome("UPDATE", note, replaced=tuple(old.id for old in ours))
+    def _with_guard(self, note: Note, added: Guard, author: Author) -> Note:
+        """Add to a note's guard what an author may, and record what they may not."""
+        revision, asked = self.revision, note.guard.joined(added)
+        if asked == note.guard:
+            return note
+        is_theirs = decide(revision.workspace, note, "person") is not Verdict.CHANGE
+        if author != "person" and (is_theirs or guard_with(note, added, author) != asked):
+            notices.decline(revision, note, "only a person can change its guard in that way")
+            return note
+        is_learned = author != "person" and not note.has_persons_guard
+        note = revision.set_fields(note, asked.front_matter(is_learned))
+        revision.change.record(note.id, "guarded", str(added))
+        return note
 
-    def _add(self, statement: Statement, matches: list[Match]) -> Outcome:
-        revision, is_stated = self.revision, statement.origin == STATED
-        outdated = [m for m in matches if m.relation in DECISIVE]
-        if not is_stated:
-            # A passing remark displaces only other passing remarks.
-            outdated = [
-                m for m in outdated if m.note.status == "candidate" and statement.origin != INFERRED
-            ]
-        ours, theirs = self._split(outdated, statement.scope, statement.is_explicit)
-        is_retraction = bool(outdated) and all(m.relation is Relation.RETRACTS for m in outdated)
-        op: Op = "ADD"
-        if is_retraction:
-            op = "DELETE"
-        elif outdated:
-            op = "UPDATE"
-        is_certain = any(m.is_certain or m.note.status == "active" for m in outdated)
-        if is_retraction and is_certain and ours and not theirs:
-            for old in ours:
-                revision.state.sources.add(old.id, statement.source, revision.change.id)
-                revision.retire(old, "retracted", "retracted")
-            return Outcome(op, ours[0], replaced=tuple(old.id for old in ours))
-        unsure = [m.note.id for m in matches if m not in outdated and m.note.status == "active"]
-        conflicts = tuple(dict.fromkeys(unsure))[:3]
-        overrides = tuple(note.id for note in theirs)
-        # Of a note that says several things, only one is overridden.
-        parts = (m.statement for m in outdated if m.note in theirs and m.statement != m.note.text)
-        links = {"overrides": overrides, "was": next(parts, ""), "conflicts": conflicts}
-        note = self._create(statement, links | (_inherited(ours[0]) if ours else {}))
-        for old in ours:
-            revision.retire(old, "superseded", "superseded", note)
-        return Outcome(op, note, conflicts, tuple(old.id for old in ours), overrides)
-
-    def _create(self, statement: Statement, more: Mapping[str, object]) -> Note:
-        folder, verb = candidates_folder(self.revision.project), "noted"
-        if statement.origin == STATED:
-            folder, verb = self.revision.project.folder("knowledge", statement.scope), "learned"
-        quote, text = (comparable(words).strip(".") for words in (statement.quote, statement.text))
+    def _create(
+        self, operation: Operation, more: Mapping[str, object], is_held: bool = False
+    ) -> Note:
+        revision, said = self.revision, operation.annotation
+        folder, verb = candidates_folder(revision.project), "noted"
+        if operation.origin == STATED and not is_held:
+            folder, verb = revision.project.folder("knowledge", operation.scope), "learned"
+        quote = "" if operation.is_by_person else operation.source.quote
+        is_verbatim = comparable(quote).strip(".") == comparable(operation.text).strip(".")
         fields = {
-            "created": date.fromisoformat(statement.source.at[:10]),
-            "origin": statement.origin,
-            "quote": statement.quote if quote != text else "",
-            "related": statement.related,
-            **_annotated(statement.annotation),
-            **{key: value for key, value in more.items() if is_set(value)},
-            **dict(statement.fields),
+            **_dated(operation),
+            "origin": operation.origin,
+            "quote": "" if is_verbatim else quote,
+            "held": operation.held,
+            "importance": said.importance,
+            # What prevents harm must load wherever the agent is working.
+            "paths": said.paths if (said.importance or 0) < CRITICAL_IMPORTANCE else (),
+            "triggers": said.triggers,
+            **said.guard.front_matter(is_learned=not operation.is_by_person),
+            **more,
+            **operation.fields,
         }
-        note = self.revision.create(
-            folder, statement.text, fields, statement.text, verb, statement.source
+        note = revision.create(
+            folder, operation.text, fields, operation.text, verb, operation.source
         )
-        for source in statement.repeats:
+        for source in operation.sources[1:]:
+            revision.reinforce(note, source)
+        if operation.author == "rules" and not (operation.is_requested or is_held):
+            revision.state.drafts.add(note.id)
+        if operation.held:
+            notices.tell_held(revision, note, operation)
+        return note
+
+    def _reinforce(self, note: Note, operation: Operation) -> None:
+        for source in operation.sources:
             self.revision.reinforce(note, source)
+        if operation.author != "rules":
+            self.revision.state.drafts.confirm(note.id)
+
+    def _announce_guard(self, note: Note) -> None:
         if note.guard and note.status == "active":
             self.revision.change.record(note.id, "guarded", str(note.guard))
-        if statement.is_draft and not statement.is_requested:
-            self.revision.state.drafts.add(note.id)
-        return note
 
-    def _split(
-        self, outdated: list[Match], scope: Scope, is_explicit: bool = False
-    ) -> tuple[list[Note], list[Note]]:
-        """The notes that Tiers may retire by itself, and those it may only override."""
-        notes = {match.note.id: match.note for match in outdated}.values()
-        ours = [
-            note
-            for note in notes
-            if self.revision.is_ours(note)
-            and note.scope in ("local", scope)
-            and "\n" not in note.text
-            and (is_explicit or not note.guard.is_strict)
-        ]
-        return ours, [note for note in notes if note not in ours and note.status == "active"]
+    def _outcome(self, op: Op, note: Note, done: Displaced) -> Outcome:
+        for old in done.overridden:
+            self.revision.change.record(old.note.id, "overridden", old.text)
+        overrides = tuple(dict.fromkeys(old.note.id for old in done.overridden))
+        return Outcome(op, note, (), tuple(old.id for old in done.replaced), overrides)
 
-    def _is_newer(self, note: Note, statement: Statement) -> bool:
-        known = self.revision.workspace.memory(note.id)
-        if statement.is_explicit or note.status != "active" or not known:
+    def _is_correction(self, operation: Operation) -> bool:
+        """Correcting what is known counts as stating it outright."""
+        is_reread = operation.source.at <= self.revision.state.meta.get("lost_at")
+        if operation.origin == INFERRED or is_reread:
             return False
-        return is_later(known.said or "", statement.last_said)
+        if operation.author != "rules":
+            return operation.op != "ADD" or operation.origin != HABIT
+        claim = claim_of(operation.text)
+        return (claim.withdraws or claim.changes) and stands_alone(operation.text)
+
+    def _is_newer(self, note: Note, operation: Operation) -> bool:
+        known = self.revision.workspace.memory(note.id)
+        if operation.is_by_person or note.status != "active" or not known:
+            return False
+        return is_later(known.said or "", operation.last_said)
+
+    def _stays_forgotten(self, operation: Operation) -> bool:
+        """Whether the user removed this before and has not asked for it back. They are told."""
+        if operation.is_by_person:
+            return False
+        if operation.scope == "user" and not operation.is_requested:
+            purged = purged_prints()
+            if purged.are_in(operation.text) or purged.are_in(operation.source.quote):
+                return True
+        if not (old := self.neighbours.forgotten_like(operation.text)):
+            return False
+        is_said_since = not self.revision.was_learned_from(old, operation.source)
+        if operation.is_requested and is_said_since:
+            self.revision.allow_relearning(old)
+            del self.neighbours.forgotten[old]
+            return False
+        if operation.origin == STATED and is_said_since:
+            notices.tell_passed_over(self.revision, operation.text)
+        return True
 
 
-def _is_for_the_same(match: Match, statement: Statement) -> bool:
-    note, fields = match.note, dict(statement.fields)
-    if note.on_request:
-        return False
-    # Someone who talks names no paths, so their words bear on a note for any.
-    paths = fields.get("paths", () if statement.is_explicit else note.paths)
-    if (note.paths, note.agents) != (paths, fields.get("agents", ())):
-        return False
-    is_widened = statement.is_explicit and statement.scope not in ("local", note.scope)
-    # Only a local note that says nothing else can be moved to where the repeat is wanted.
-    can_move = note.scope == "local" and match.statement == note.text
-    return match.relation is not Relation.SAME or not is_widened or can_move
-
-
-def _displaces(note: Note, outdated: list[Match]) -> bool:
-    """Whether repeating a note puts others out of date: its override, or what a model named."""
-    return any(match.is_certain or note.id in match.note.overrides for match in outdated)
-
-
-def _annotated(annotation: Annotation) -> dict[str, object]:
-    fields: dict[str, object] = {"importance": annotation.importance}
-    # What prevents harm must load wherever the agent is working.
-    if (annotation.importance or 0) < CRITICAL_IMPORTANCE:
-        fields["paths"] = annotation.paths
-    return fields | {"triggers": annotation.triggers} | annotation.guard.front_matter()
-
-
-def _inherited(old: Note) -> dict[str, object]:
-    if old.importance != DEFAULT_IMPORTANCE:
-        importance = old.importance
-    else:
-        importance = None
-    scoping = {"tags": old.tags, "agents": old.agents, "paths": old.paths}
-    return {"importance": importance, "pinned": old.pinned, **scoping}
+def _dated(operation: Operation) -> dict[str, object]:
+    return {"created": date.fromisoformat(operation.source.at[:10])}

@@ -96,6 +96,13 @@ class Changes(Queries):
         )
         return set(self._column(query, at, listed(list(verbs))))
 
+    def last_steps_if(self, verb: str) -> dict[str, str]:
+        """Return the text of each memory's last step, by its id, where that step has a verb."""
+        query = "SELECT memory, verb, text, max(rowid) FROM change_steps GROUP BY memory"
+        return {
+            row["memory"]: row["text"] for row in self._db.execute(query) if row["verb"] == verb
+        }
+
     def get(self, change: int) -> Entry | None:
         query = "SELECT * FROM changes WHERE id = ? AND state != 'pending'"
         row = self._db.execute(query, (change,)).fetchone()

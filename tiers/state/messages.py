@@ -141,12 +141,12 @@ class Messages(Queries):
         query = f"SELECT count(*) FROM messages WHERE {_UNREAD_BY_MODEL} AND failures >= ?"
         return int(self._value(query, MOST_FAILURES))
 
-    def mark_learned(self, turn_ids: Iterable[int], level: int) -> None:
+    def mark_learned(self, keys: Iterable[str], level: int) -> None:
         """Record how far turns were learned from. Those that are new add to the count of turns."""
         waiting, meta = f"SELECT count(*) FROM messages WHERE learned = {UNLEARNED}", Meta(self._db)
         before = self._value(waiting)
-        rows = ((level, turn_id) for turn_id in turn_ids)
-        self._db.executemany("UPDATE messages SET learned = ? WHERE id = ?", rows)
+        rows = ((level, key) for key in keys)
+        self._db.executemany("UPDATE messages SET learned = ? WHERE key = ?", rows)
         if learned := before - self._value(waiting):
             meta.set("turns", meta.number("turns") + learned)
 

@@ -27,18 +27,27 @@ class Source:
 
 @dataclass(frozen=True)
 class Remark:
-    """The quote from message `key` that became a memory, whose words are `text`."""
+    """The quote from message `key` that became a memory, whose words are `text`.
+
+    If it `is_retraction`, the quote ended the memory.
+    """
 
     memory: str
     key: str
     quote: str
     text: str
     change: int
+    is_retraction: bool
 
 
 _COLUMNS = ", ".join(column.name for column in fields(Source))
 
 
+# The words that retract a memory are added as its last source.
+_ENDED_IT = (
+    "fate IS 'retracted' AND sources.change IS NOT memories.change "
+    "AND sources.rowid = (SELECT max(rowid) FROM sources WHERE memory = id)"
+)
 _IS_REWOUND = "(SELECT context FROM messages WHERE messages.key = sources.key) IS 'rewound'"
 
 
@@ -64,8 +73,9 @@ class Sources(Queries):
     def remarks_in(self, keys: list[str]) -> list[Remark]:
         """Return what has been made of some messages, unless it was pruned."""
         rows = self._db.execute(
-            "SELECT memory, key, quote, text, sources.change FROM sources JOIN memories "
-            f"ON id = memory WHERE key IN {AMONG} AND fate IS NOT 'pruned'",
+            f"SELECT memory, key, quote, text, sources.change, {_ENDED_IT} AS is_retraction "
+            "FROM sources JOIN memories ON id = memory "
+            f"WHERE key IN {AMONG} AND fate IS NOT 'pruned'",
             (listed(keys),),
         )
         return [Remark(**row) for row in rows]

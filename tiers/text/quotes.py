@@ -10,6 +10,11 @@ def comparable(text: str) -> str:
     return " ".join(re.sub("[‘’“”\"'`]", "", text).casefold().split())
 
 
+def find_words(text: str, words: str) -> re.Match[str] | None:
+    """Find some words in a text, but not as part of longer ones. Both are `comparable`."""
+    return re.search(rf"(?<![a-z0-9]){re.escape(words)}(?![a-z0-9])", text)
+
+
 def quotes_overlap(first: str, second: str) -> bool:
     """Whether two quotes from one message are of the same remark."""
     mine, theirs = comparable(first).strip(" ."), comparable(second).strip(" .")

@@ -46,7 +46,9 @@ _OTHER_LANGUAGES = {
     ),
 }
 _IN_ASCII = tuple(word for word in _OTHER_LANGUAGES if word.isascii())
-_PASSWORD = re.compile(r"pass(?:word|wd|phrase|code|wort)$|^(?:(?:db|ssh|require|store)pass|psk)$")
+_PASSWORD = re.compile(
+    r"pass(?:word|wd|phrase|code|wort)s?$|^(?:(?:db|ssh|require|store)pass|psk)$"
+)
 _SECRET_KEYS = _words(
     "api access secret private account signing encryption master license licence app auth client "
     "subscription admin service deploy shared session hmac jwt webhook"

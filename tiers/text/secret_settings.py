@@ -9,7 +9,8 @@ import re
 from collections.abc import Iterator
 
 from tiers.text.secret_labels import Kind, Label, find_labels
-from tiers.text.secret_values import Look, Span, look_of, value_at, whole
+from tiers.text.secret_values import JUDGED, Look, Span, look_of, value_at, whole
+from tiers.text.secret_yaml import after_properties, value_lines
 
 # The least look of a value, for each kind of label in the order of `Kind`.
 _LITERAL = (Look.WORDS, Look.NUMBERED, Look.MIXED, Look.RANDOM)
@@ -60,6 +61,7 @@ _SEPARATORS: tuple[tuple[re.Pattern[str], _Bars], ...] = (
 _VALUE_FIRST = _after(r"(?<!\S)(\S{6,80}) (?:as|is|for) (?:the|my|our|your|its) (?:\w+ )?$")
 _LINE_END = re.compile(r" *(?:$|\r?\n|#)")
 _CODE_NAME = re.compile(r"[a-z]+(?:_[a-z]+|[A-Z][a-z]+)+|(?:[A-Z][a-z]+){2,}")
+_PLAIN_WORDS = re.compile(r"""[^\s"'`=(){}<>|,;]+(?: [^\s"'`=(){}<>|,;]+)+""")
 _RULER = re.compile(r"[ |]*:?-+:? *\|[ |:-]*\r?$")
 
 
@@ -68,18 +70,34 @@ def labelled(text: str, lower: str) -> Iterator[Span]:
     has_label = False
     for label in find_labels(text, lower):
         has_label = True
-        if label.start not in taken and (span := _value_of(text, label)):
-            taken = range(*span)
-            yield span
+        if label.start not in taken and (
+            spans := _yaml_value(text, label) or _value_of(text, label)
+        ):
+            taken = range(spans[0][0], spans[-1][1])
+            yield from spans
     if has_label and "-" in text and "|" in text:
         yield from _columns(text, lower)
 
 
-def _value_of(text: str, label: Label) -> Span | None:
+def _value_of(text: str, label: Label) -> list[Span]:
     for at, bars in _candidates(text, label):
         if span := _judged(text, at, label.kind, bars):
-            return span
-    return None
+            return [span]
+    return []
+
+
+def _yaml_value(text: str, label: Label) -> list[Span]:
+    """Return a value of several words or lines, if any line of it looks like a secret."""
+    lines = value_lines(text, label.start, label.end)
+    values = [text[start:end] for start, end in lines]
+    is_inline = len(lines) == 1 and "\n" not in text[label.end : lines[0][0]]
+    # A heading in prose has a capital, and code ends its lines with marks.
+    is_setting = not text[label.start : label.end].istitle()
+    if is_inline and not (is_setting and _PLAIN_WORDS.fullmatch(values[0])):
+        return []
+    bars = _LITERAL if is_setting else _STATED
+    looks = (look_of(value.strip("\"'")[:JUDGED]) for value in values)
+    return lines if any(look >= bars[list(Kind).index(label.kind)] for look in looks) else []
 
 
 def _judged(text: str, at: int, kind: Kind, bars: _Bars) -> Span | None:
@@ -98,6 +116,8 @@ def _candidates(text: str, label: Label) -> Iterator[tuple[int, _Bars]]:
         yield match.end(), _bars_of_assignment(text, label, match)
     if text.endswith("<", 0, label.start) and (match := _ELEMENT.match(text, label.end)):
         yield match.end(), _LITERAL
+    if (at := after_properties(text, label.end)) and re.search("[&!]", text[label.end : at]):
+        yield at, _LITERAL
     for separator, bars in _SEPARATORS:
         if match := separator.match(text, label.end):
             yield match.end(), bars
@@ -119,7 +139,7 @@ def _bars_of_assignment(text: str, label: Label, sign: re.Match[str]) -> _Bars:
     name = text[label.start : label.end]
     if name.isupper() and sign[0] == "=":
         # In the environment, even a plain word is the secret itself.
-        return (Look.WORDS, Look.WORDS, *_LITERAL[2:])
+        return (Look.PHRASE, Look.PHRASE, *_LITERAL[2:])
     if is_quoted:
         if text[start - 1] == "`" and "=" in sign[0]:
             return _STATED

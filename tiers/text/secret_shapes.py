@@ -37,14 +37,27 @@ _KEY_BLOCK = (
     r"(?s)-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
     r"(?:(?:(?!-----BEGIN).){0,20000}?-----END [A-Z ]{0,50}-----|[\w+/=\s\\]{20,})"
 )
+# What follows the colon is a password, unless it is a port or the host is part of a query.
+_IN_ADDRESS = (
+    r""":(?:\\?/){2}[^\s:/]{0,200}:((?!\d{1,5}[?#,)]|(?:80|\d{3,5})/|[\w.-]{1,40}@sha256:)"""
+    r"""(?:(?!://|/\S{0,200}\?\w+=)[^\s"']){1,200})@(?=[\w\[$<{/])"""
+)
+# What a guide writes there in place of one.
+_STANDS_IN = re.compile(
+    r"(?:(?i:pass(?:word|wd)?|pwd|secret|token)|x-oauth-basic|[A-Z_]+|\[\w+\]|%\w+%|%s)$"
+    r"|\$[A-Za-z_]+\d?$|[$#%]?[{<]|[$%]\("
+)
 # Each has one group, which is a secret if it has at least the given look.
 _PLACES: tuple[tuple[tuple[str, ...], Look, str], ...] = (
+    (("://",), Look.MIXED, r"://([\w-]{8,200})(?::[\w-]{0,20})?@"),
     (
-        ("://",),
-        Look.WORDS,
-        r"""://[^\s:/]{0,200}:((?!\d{1,5}[/?#,)])(?:(?!://|\?\w+=)[^\s"']){1,200})@(?=[\w\[$<{])""",
+        ("@",),
+        Look.MIXED,
+        r"(?<![\w:/@.-])(?://)?[\w.-]{1,60}:([^\s:/@\"'`]{6,200})@[a-z\d-]{1,60}[.:/]",
     ),
-    (("://",), Look.RANDOM, r"://([\w-]{20,200})(?::[\w-]{0,20})?@"),
+    (("jdbc:oracle",), Look.WORDS, r"jdbc:oracle:\w{1,9}:\w{1,60}/([^\s@]{1,200})@"),
+    (("%3a%2f%2f",), Look.WORDS, r"(?i)%3a%2f%2f[\w.-]{0,80}%3a([^\s&]{1,200})%40"),
+    (("://",), Look.MIXED, r"(?i)[?&](?:key|auth|code)=([\w%+/=.~-]{12,})"),
     (("@tcp(",), Look.WORDS, r"\w:([^\s:]{1,100})@tcp\("),
     (("hooks.slack.com", "/webhooks/"), Look.MIXED, r"(?:com/services|api/webhooks)/([\w/-]{20,})"),
     (("sig=", "signature="), Look.MIXED, r"(?i)[?&](?:x-\w{1,9}-)?sig(?:nature)?=([\w%+/=-]{16,})"),
@@ -81,6 +94,10 @@ def shaped(text: str, lower: str) -> Iterator[Span]:
                         yield match.span()
     if "private key" in lower:
         yield from (match.span() for match in re.finditer(_KEY_BLOCK, text))
+    if "@" in text and ("://" in text or ":\\/" in text):
+        for match in re.finditer(_IN_ADDRESS, text):
+            if not _STANDS_IN.match(match[1]) and not is_placeholder(match[1]):
+                yield match.span(1)
     for hints, least, pattern in _PLACES:
         if any(map(lower.__contains__, hints)):
             for match in re.finditer(pattern, text):

@@ -15,14 +15,16 @@ class Look(IntEnum):
     """From what is never a secret to what can hardly be anything else."""
 
     NOTHING = 0  # $TOKEN, <password>, get_key(), string
-    WORDS = 1  # letmein
-    NUMBERED = 2  # hunter2, deps-v2-linux
-    MIXED = 3  # Tr0ub4dor
-    RANDOM = 4  # the same, but long
+    PHRASE = 1  # the quick brown fox
+    WORDS = 2  # letmein
+    NUMBERED = 3  # hunter2, deps-v2-linux
+    MIXED = 4  # Tr0ub4dor
+    RANDOM = 5  # the same, but long
 
 
 _QUOTED = (
-    r"""[bruf]?(?P<quote>\\?["']|''|`)(?P<inner>(?![\s,;)'`])[^\n]{1,200}?)(?P=quote)(?!\w)"""
+    r"""[bruf]?(?P<quote>\\?["']|''|`)(?P<inner>(?![\s,;)'`])[^\n]{1,200}?)"""
+    r"(?P=quote)(?!'?\w)"
     r"|[「『“‘«](?P<wide>[^\n」』”’»]{1,200})[」』”’»]"
 )
 _LETTER = r"""(?:(?!\\[nrt"']|</|&&|[;&,][A-Za-z_][\w ]{0,30}[=:])[^\s"'`\u2000-\uffff])"""
@@ -54,7 +56,7 @@ _COMMON = frozenset(
     hidden hashed encrypted value default same see ask the and for with that this from not are
     was will flag option argument parameter prompt input field takes sets instead when then here
     todo tbd test foo bar user username name email env stdin include omit auto never always
-    await new function lambda self wrong incorrect unchanged""".split()
+    await new function lambda self wrong incorrect unchanged must should""".split()
 )
 # A word or a number: what people build names from.
 _TAME = re.compile(r"(?:[A-Z]?[a-z]{1,24}|[A-Z]{1,15})\d{0,4}|\d+[a-z]{0,4}|")
@@ -101,10 +103,7 @@ def look_of(value: str) -> Look:
     if core.lower() in _COMMON or not any(map(str.isalnum, core)) or _TERM.fullmatch(core):
         return Look.NOTHING
     if " " in core:
-        is_sentence = not core.islower() or _COMMON.intersection(core.split())
-        if is_sentence or _ITS_OWN_NAME.search(core):
-            return Look.NOTHING
-        return Look.WORDS
+        return _look_of_phrase(core)
     if core.isdigit():
         if len(core) > 15:
             return Look.MIXED
@@ -120,6 +119,20 @@ def look_of(value: str) -> Look:
     if _ITS_OWN_NAME.search(core) and not re.search(r"\d\d|\d!", value):
         return Look.NOTHING
     return _numbered_if(len(core) >= 6 and (has_digit or bool(wild)), Look.WORDS)
+
+
+def _look_of_phrase(phrase: str) -> Look:
+    """A phrase is a message or a label, unless it has an odd word or reads as no sentence."""
+    words = phrase.split()
+    oddest = max(map(look_of, words), default=Look.NOTHING)
+    is_sentence = bool(_COMMON.intersection(phrase.lower().split())) or phrase.endswith((".", ":"))
+    if oddest > Look.WORDS and not is_sentence:
+        return min(oddest, Look.MIXED)
+    if _ITS_OWN_NAME.search(phrase) and (is_sentence or not phrase.islower()):
+        return Look.NOTHING
+    if is_sentence or _ITS_OWN_NAME.search(phrase):
+        return Look.PHRASE
+    return Look.WORDS
 
 
 def _numbered_if(condition: bool, otherwise: Look) -> Look:

@@ -6,7 +6,11 @@ import re
 
 from tiers.text.markdown import CODE_BLOCK
 
-_GAP = r"(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.)(?<!etc\.)(?<=[^\s.][.!?])\s+|(?<=\w)\.{2,}\s+"
+# Marks that stand apart from any word, such as ?? and ?., are operators and end nothing.
+_GAP = (
+    r"(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.)(?<!etc\.)(?<![\s(][?!][?!.])(?<=[^\s.][.!?])\s+"
+    r"|(?<=\w)\.{2,}\s+"
+)
 _ALWAYS = r"\n|(?<=[。！？])"
 _BOUNDARY = re.compile(f"{_GAP}|{_ALWAYS}")
 _BOUNDARY_BEFORE_CAPITAL = re.compile(f"(?:{_GAP})(?=[A-Z`])|{_ALWAYS}")

@@ -43,7 +43,11 @@ def prune(
 
     def is_due(note: Note) -> bool:
         learned, strength, _ = facts(note)
-        if note.pinned or revision.is_read_only(note) or _is_theirs(note, project, tracked):
+        if (
+            note.pinned
+            or revision.workspace.is_read_only(note)
+            or _is_theirs(note, project, tracked)
+        ):
             return False
         if older_than is not None:
             return learned <= cutoff

@@ -58,7 +58,7 @@ def write_reflection(
         "key": key,
     }
     if previous:
-        is_edited = not revision.is_ours(previous)
+        is_edited = not revision.workspace.is_ours(previous)
         if is_edited:
             return previous
         return revision.regenerate(previous, compose(fields, text), "reflected")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from tiers import hosts
+from tiers.index.catalog import overridden_passages
 from tiers.index.index import Index
 from tiers.index.knowledge import sections_for_spawn
 from tiers.semantic.load import load
@@ -23,6 +24,7 @@ class Fit:
     whole: set[str]
     left_out: set[str]
     in_part: set[str]
+    overridden: set[str]
     used: int
 
     def misfit(self, note_id: str) -> str:
@@ -44,6 +46,11 @@ def _fit(index: Index) -> Fit:
     wanted = [section for section in sections_for_spawn(index) if is_for(section.agents, "main")]
     given = {section.id for section in wanted if section.key in known}
     left_out = {section.id for section in wanted if section.key not in known}
+    passages = overridden_passages(index)
     return Fit(
-        whole=given - left_out, left_out=left_out, in_part=given & left_out, used=utf16_length(text)
+        whole=given - left_out,
+        left_out=left_out,
+        in_part=given & left_out,
+        overridden={name for name in passages if not any(passages[name].values())} - given,
+        used=utf16_length(text),
     )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from tiers.guards.arming import arm_guards, guards_in_force
 from tiers.guards.check import hits_for_command, reason
 from tiers.notes.guard import Guard
-from tiers.semantic.statement import STATED
+from tiers.semantic.operation import STATED
 from tiers.state.sources import Source
 from tiers.workspace import Workspace
 

@@ -105,7 +105,7 @@ class Searcher:
         found: dict[str, tuple[float, Hit]] = {}
         for row in sorted(scores, key=lambda row: -scores[row]):
             note, text = section_at(index, row)
-            if self._allows(note):
+            if text and self._allows(note):
                 hit = Hit(note["id"], tier, text, note["updated"], note["path"])
                 found.setdefault(hit.id, (scores[row], hit))
             if len(found) == limit:

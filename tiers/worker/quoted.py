@@ -5,24 +5,21 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import replace
 
-from tiers.language.meaning import claim_of
 from tiers.learning.apply import apply_operation
-from tiers.learning.operations import Operation
-from tiers.learning.trust import judge
-from tiers.learning.verify import LONGEST_TEXT
+from tiers.learning.trust import LONGEST_TEXT, NOT_SAID, judge, source_in
 from tiers.notes.guard import Guard
 from tiers.notes.note import Note
-from tiers.project.inbox import tell_user
 from tiers.revision import revising
-from tiers.semantic.remember import explicit_statement
-from tiers.semantic.statement import INFERRED
+from tiers.semantic import notices
+from tiers.semantic.operation import INFERRED, Operation
+from tiers.semantic.remember import commanded
 from tiers.semantic.update import Outcome, Updater
 from tiers.session.locate import current_transcript
+from tiers.state.annotations import Annotation
 from tiers.state.messages import Turn
 from tiers.system.errors import TiersError
 from tiers.text.quotes import comparable
 from tiers.text.safe import safe_text
-from tiers.text.terms import terms
 from tiers.text.width import shorten
 from tiers.worker.learn import read
 from tiers.workspace import Workspace
@@ -43,30 +40,21 @@ def remember_quoted(
     """
     if len(text) > LONGEST_TEXT:
         raise TiersError(f"With --quote, the text may have {LONGEST_TEXT} characters; shorten it.")
-    unverified = explicit_statement(
-        " ".join(text.split()), "local", {"paths": paths}, guard or Guard()
-    )
-    turn = _turn_with(workspace, quote)
+    operation = commanded(" ".join(text.split()), "local", {}, Guard())
+    annotation = Annotation(paths=paths, guard=guard or Guard())
+    operation = replace(operation, author="agent", annotation=annotation)
+    if turn := _turn_with(workspace, quote):
+        operation = replace(operation, sources=(source_in(turn, safe_text(quote)),))
     with revising(workspace, "agent") as revision:
-        updater = Updater(revision)
-        if not turn:
-            return updater.save(replace(unverified, origin=INFERRED, is_explicit=False))
-        operation = Operation(
-            op="ADD",
-            kind="rule",
-            text=unverified.text,
-            turn=turn,
-            quote=safe_text(quote),
-            by_model=True,
-            annotation=replace(unverified.annotation, paths=paths),
-        )
-        outcome = apply_operation(updater, operation)
-    if outcome and outcome.op in ("ADD", "UPDATE") and outcome.note.status == "active":
-        note = outcome.note
-        learned = f"Learned “{shorten(note.text, 120)}”"
-        if note.guard:
-            learned += f", with a guard on {note.guard}"
-        tell_user(workspace.project, f"{learned} (undo: tiers forget {note.id})")
+        outcome = apply_operation(Updater(revision), operation)
+        declined = (step for step in revision.change.steps if step.verb == notices.DECLINED)
+        revision.notices += [f"Left as it was: {step.text}." for step in declined]
+        if outcome and outcome.op in ("ADD", "UPDATE") and outcome.note.status == "active":
+            note = outcome.note
+            learned = f"Learned “{shorten(note.text, 120)}”"
+            if note.guard:
+                learned += f", with a guard on {note.guard}"
+            revision.for_user.append(f"{learned} (undo: tiers forget {note.id})")
     return outcome
 
 
@@ -75,27 +63,25 @@ def forget_quoted(workspace: Workspace, prefix: str, quote: str) -> tuple[Note, 
     note, turn = workspace.find(prefix), _turn_with(workspace, quote)
     if not note.is_fact:
         raise TiersError(f"{note.id} is not knowledge, so only the user can forget it.")
-    unsaid = TiersError(
-        "The user did not say those words lately, so nothing was forgotten; quote them exactly."
-    )
     if not turn:
-        raise unsaid
-    quote = safe_text(quote)
-    if not _is_about(workspace, note, turn, quote):
-        raise TiersError(
-            f"Those words do not take back {note.id}, so nothing was forgotten; quote more of them."
-        )
-    operation = Operation("DELETE", "rule", quote, turn, quote, target=note.id, by_model=True)
+        raise TiersError(f"Nothing was forgotten: {NOT_SAID}; quote them exactly.")
+    source = source_in(turn, safe_text(quote))
+    operation = Operation(source.quote, "agent", (source,), op="DELETE", target=note.id)
     with revising(workspace, "agent") as revision:
-        if judge(revision.state, operation).origin == INFERRED:
-            raise unsaid
-        outcome = apply_operation(Updater(revision), operation)
+        operation = judge(revision.state, operation, note)
+        if operation.origin == INFERRED:
+            raise TiersError(
+                f"Nothing was forgotten: {operation.held}. Quote words that do, or ask the user."
+            )
+        outcome = Updater(revision).apply(operation)
         if not outcome:
-            raise TiersError(f"The user has said {note.id} again since, so it stays.")
-    tell_user(
-        workspace.project,
-        f"Retired “{shorten(note.text, 120)}” (undo: tiers undo {revision.change.id})",
-    )
+            raise TiersError(f"{note.id} was taken back already, or has been said again since.")
+        if outcome.op == "DELETE":
+            taken = outcome.note.was[0] if outcome.overrides else note.text
+            undo = f"tiers undo {revision.change.id}"
+            revision.for_user.append(f"Retired “{shorten(taken, 120)}” (undo: {undo})")
+    if outcome.op != "DELETE":
+        raise TiersError(f"The user must confirm this. {notices.held_back(outcome.note)}")
     return note, outcome
 
 
@@ -110,17 +96,3 @@ def _turn_with(workspace: Workspace, quote: str) -> Turn | None:
             if wanted and wanted in comparable(turn.text):
                 return turn
     return None
-
-
-def _is_about(workspace: Workspace, note: Note, turn: Turn, quote: str) -> bool:
-    """Whether words can be taking a note back: they name it, or withdraw what was just said."""
-    sources = workspace.state.sources.of(note.id)
-    if any(source.key == turn.key for source in sources):
-        return False
-    own = set(terms(" ".join([note.text, *note.triggers])))
-    if own & set(terms(quote)):
-        return True
-    before = workspace.state.messages.before(turn, 4)
-    was_just_said = any(source.key == t.key for source in sources for t in before)
-    was_just_named = bool(before and own & set(terms(before[-1].text)))
-    return claim_of(quote).withdraws and (was_just_said or was_just_named)

@@ -71,7 +71,7 @@ def brief_for_agent(workspace: Workspace, transcript: str) -> str:
             brief = knowledge_brief(workspace, waiting, _BRIEF_TOKENS, summary, repository)
         workspace.state.meta.set(
             f"briefed:{transcript}",
-            [turn.id for turn in brief.new] if brief else [],
+            [turn.key for turn in brief.new] if brief else [],
         )
     if not brief:
         return "There are no new messages to learn from, so send an empty list of operations."
@@ -90,9 +90,8 @@ def apply_from_agent(
         workspace.refresh()
         given = parse_json(answer)
         reply, written = verify(workspace, given, None), _written_sections(given)
-        found = Extraction(
-            True, reply.operations, json.loads(state.meta.get(f"briefed:{transcript}") or "[]")
-        )
+        briefed = json.loads(state.meta.get(f"briefed:{transcript}") or "[]")
+        found = Extraction(True, reply.operations, briefed, tidying=reply.tidying)
         if reply.summary:
             state.summaries.save(transcript, reply.summary)
             written["summary"] = [reply.summary]

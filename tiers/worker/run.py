@@ -44,6 +44,8 @@ _TOLD = {
     "learned": "Learned",
     "promoted": "Learned",
     "retracted": "Retired",
+    "overridden": "No longer loading",
+    "disarmed": "Agents are no longer stopped before",
     "recorded": "Recorded the lesson",
     "guarded": "Agents will be stopped once before",
 }
@@ -183,7 +185,7 @@ def _forget_old_hook_files(project: Project) -> None:
 def _tell(project: Project, learned: Learned) -> None:
     for step in learned.steps:
         if step.verb in _TOLD:
-            if step.verb == "retracted":
+            if step.verb in ("retracted", "overridden", "disarmed"):
                 remedy = f"tiers undo {learned.change}"
             else:
                 remedy = f"tiers forget {step.memory}"

@@ -3,14 +3,22 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from functools import lru_cache
 
 from tiers.language.meaning import claim_of
 from tiers.language.own_words import list_items, own_sentences
-from tiers.language.rule_patterns import is_name, rule_kinds, stands_alone, without_lead_in
+from tiers.language.rule_patterns import (
+    asks_to_remember,
+    is_name,
+    rule_kinds,
+    stands_alone,
+    without_lead_in,
+)
 from tiers.language.scorer import features_by_sentence, fitted
-from tiers.learning.operations import Kind, Operation
+from tiers.learning.trust import source_in
 from tiers.notes.kinds import Op
+from tiers.semantic.operation import MENTIONED, Operation
 from tiers.state.messages import Turn
 from tiers.text.redact import MASK
 from tiers.text.width import shorten
@@ -20,7 +28,7 @@ _CONVERSATIONAL = 1500
 _MOST_CANDIDATES = 2
 # A sentence with one of these features is worded like a rule, and is kept whatever its score.
 _RULE_FEATURES = frozenset({"habit", "lasting", "prefer", "opens_ban", "opens_use", "opens_we"})
-_KINDS: dict[str | None, Kind] = {"rule": "rule", "personal": "personal", None: "fact"}
+_NO_ORDER = "without a model, only a plain standing order loads by itself"
 _LONGEST_RULE = 160
 _CONTINUES = re.compile(
     r"(?i)(?:it|they|that|because|otherwise|not|so|only|except|but|unless)\b|.*\binstead\W*$"
@@ -33,13 +41,13 @@ _MAY_CORRECT = re.compile(
 
 def operations_for(turn: Turn) -> list[Operation]:
     picked = _picked(turn.text, turn.context)
-    return [Operation(op, kind, text, turn, quote) for op, kind, text, quote in picked]
+    return [replace(one, sources=(source_in(turn, quote),)) for one, quote in picked]
 
 
 # People send the same prompts and commands again and again.
 @lru_cache(maxsize=1024)
-def _picked(message: str, context: str) -> list[tuple[Op, Kind, str, str]]:
-    """Return the operation, kind, text and quote for each sentence that is worth keeping."""
+def _picked(message: str, context: str) -> list[tuple[Operation, str]]:
+    """Return an operation with no sources, and its quote, for each sentence worth keeping."""
     sentences = own_sentences(message)
     is_conversational = sum(map(len, sentences)) < _CONVERSATIONAL
     kinds: list[str | None] = [None] * len(sentences)
@@ -55,7 +63,8 @@ def _picked(message: str, context: str) -> list[tuple[Op, Kind, str, str]]:
             continue
         kind, quote = kinds[number], sentence
         is_like_rule = is_conversational and is_worded_like_rule(sentence, features[number])
-        if kind or is_like_rule or scores[number] >= bar:
+        is_requested = asks_to_remember(sentence)
+        if kind or is_like_rule or is_requested or scores[number] >= bar:
             op: Op = "ADD"
         elif is_conversational and _may_correct(sentence):
             op = "UPDATE"
@@ -69,7 +78,13 @@ def _picked(message: str, context: str) -> list[tuple[Op, Kind, str, str]]:
         if text.rstrip(".").endswith(f"is {MASK}"):
             kind = None
         if len(text.split()) > 1 or not text.isascii():
-            operations.append((op, _KINDS[kind], text, quote))
+            operation = Operation(text, "rules", (), op, is_requested=is_requested)
+            if kind == "personal":
+                operation = replace(operation, scope="user")
+            elif not kind:
+                held = _NO_ORDER if is_like_rule or is_requested else ""
+                operation = replace(operation, origin=MENTIONED, held=held)
+            operations.append((operation, quote))
     return operations
 
 

@@ -95,7 +95,7 @@ def guards_without_a_line(survey: Survey) -> Iterator[Proposal]:
     """Propose to remove each such guard once its line has left the file."""
     for note in survey.knowledge:
         name, line = note.details.get(_ENFORCES), note.details.get("line", "")
-        if name and survey.may_retire(note) and not survey.instructions.says(line or note.text):
+        if name and survey.may_change(note) and not survey.instructions.says(line or note.text):
             yield Proposal(
                 kind="retire",
                 subject=note.id,

@@ -14,7 +14,7 @@ from tiers.review.proposal import Proposal
 from tiers.review.survey import Survey
 from tiers.revision import Revision
 from tiers.semantic.guide_lines import guide_lines
-from tiers.semantic.statement import STATED
+from tiers.semantic.operation import STATED
 from tiers.state.sources import count_mentions
 from tiers.system.files import read_text
 from tiers.text.digests import digest

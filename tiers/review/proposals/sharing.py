@@ -15,7 +15,7 @@ from tiers.review.proposal import Proposal, reworded
 from tiers.review.survey import Survey
 from tiers.revision import Revision
 from tiers.semantic.moves import moved_to
-from tiers.semantic.statement import HABIT, INFERRED, MENTIONED, STATED
+from tiers.semantic.operation import HABIT, INFERRED, MENTIONED, RETRACTION, STATED
 from tiers.semantic.update import Updater
 from tiers.state.sources import count_mentions
 from tiers.text.width import shorten
@@ -77,7 +77,9 @@ def lessons_to_share(survey: Survey) -> Iterator[Proposal]:
 
 def candidates_to_load(survey: Survey) -> Iterator[Proposal]:
     """Propose to load what a model inferred, and the few candidates mentioned most often."""
-    fresh = [note for note in survey.candidates if not survey.instructions.covers(note.text)]
+    # A candidate that would put another note aside is proposed as that.
+    fresh = [note for note in survey.candidates if not set(note.overrides) & survey.by_id.keys()]
+    fresh = [n for n in fresh if n.origin != RETRACTION and not survey.instructions.covers(n.text)]
     inferred = [note for note in fresh if note.origin == INFERRED]
     mentioned = [note for note in fresh if note.origin != INFERRED and stands_alone(note.text)]
     mentioned = [note for note in mentioned if not survey.is_rejected("load", note.id)]
@@ -89,6 +91,8 @@ def candidates_to_load(survey: Survey) -> Iterator[Proposal]:
         if is_inferred:
             cites = (note.id,)
             why = "A model inferred this; you did not say it."
+        if held := note.details.get("held"):
+            why = f"Held back: {held}."
         yield Proposal(
             kind="load",
             subject=note.id,
@@ -115,5 +119,6 @@ def share(note_id: str, revision: Revision, text: str) -> None:
 
 
 def _load(note_id: str, revision: Revision, text: str) -> None:
+    # The proposal names no other note, so accepting it is no leave to weaken one.
     if note := revision.get(note_id):
-        Updater(revision).promote(reworded(revision, note, text), {})
+        Updater(revision).promote(reworded(revision, note, text), "model", {})

@@ -8,17 +8,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from tiers.language.meaning import claim_of
-from tiers.language.relation import DECISIVE, Relation, overlap, relate
+from tiers.index.overrides import closest_statement, named_statements, overridden_by
+from tiers.language.relation import DECISIVE, Relation, relate
 from tiers.notes.note import Note
-from tiers.notes.sections import statements_of
-from tiers.project.links import write_refusal
-from tiers.review.pairs import Pair, find_pairs, is_single_statement
-from tiers.review.proposal import Proposal, drop_statement
+from tiers.review.pairs import Pair, find_pairs
+from tiers.review.proposal import Proposal
 from tiers.review.renames import Renames
 from tiers.review.staleness import Stale, stale_everywhere
 from tiers.review.survey import Survey
 from tiers.revision import Revision
+from tiers.semantic.displace import Statement, drop_statement
+from tiers.semantic.operation import RETRACTION
+from tiers.semantic.update import Updater
 from tiers.text.digests import short_digest
 from tiers.text.width import shorten
 
@@ -30,10 +31,12 @@ _RELATIONS = {
 
 
 def overrides(survey: Survey) -> Iterator[Proposal]:
-    """Propose to retire each statement that a newer note overrides."""
-    for newer in survey.knowledge:
+    """Propose to retire each statement that the user has changed or taken back, or may have."""
+    for newer in survey.overriding:
         for older in filter(None, map(survey.by_id.get, newer.overrides)):
-            yield from _retire_older(survey, _pair(older, newer), is_sure=True)
+            for statement in named_statements(newer, older):
+                pair = Pair(Relation.REPLACES, older, statement, newer, newer.text)
+                yield from _retire_older(survey, pair, is_sure=newer.status == "active")
 
 
 def conflicts(survey: Survey) -> Iterator[Proposal]:
@@ -71,6 +74,7 @@ def not_lasting(survey: Survey) -> Iterator[Proposal]:
                 text=note.text,
                 cites=(note.id,),
                 is_question=note.scope == "shared",
+                retires=note.id,
             )
 
 
@@ -98,7 +102,7 @@ def stale_notes(survey: Survey) -> Iterator[Proposal]:
                 text=mended,
                 cites=(note.id,),
             )
-        elif not all(moved.values()) and _may_change(survey, note):
+        elif not all(moved.values()) and survey.may_change(note):
             stale = next(stale for stale in found if not moved[stale.name])
             yield Proposal(
                 kind="retire",
@@ -110,6 +114,7 @@ def stale_notes(survey: Survey) -> Iterator[Proposal]:
                 text=statement,
                 cites=(note.id,),
                 is_question=note.scope == "shared",
+                retires=note.id,
             )
 
 
@@ -120,7 +125,7 @@ def _new_name(moved: dict[str, str], match: re.Match[str]) -> str:
 def failing_lessons(survey: Survey) -> Iterator[Proposal]:
     """Propose to retire each lesson that is hidden because its fix keeps failing."""
     for note in survey.lessons:
-        if survey.is_hidden(note) and survey.may_retire(note):
+        if survey.is_hidden(note) and survey.may_change(note):
             failing = survey.tallies[note.id].failing
             evidence = (
                 f"The error came back after it was shown, {failing} times in a row. It is hidden "
@@ -138,16 +143,13 @@ def failing_lessons(survey: Survey) -> Iterator[Proposal]:
                 text=note.text,
                 cites=(note.id,),
                 is_question=note.scope == "shared",
+                retires=note.id,
             )
 
 
 def _pair(older: Note, newer: Note) -> Pair:
     """Pair the newer note with the statement of the older one that it bears on most."""
-    claim = claim_of(newer.text)
-    statements = statements_of(older) or [older.text]
-    statement = min(
-        statements, key=lambda s: (relate(s, newer.text).value, -overlap(claim, claim_of(s)))
-    )
+    statement = closest_statement(older, newer.text)
     relation = relate(statement, newer.text)
     if relation not in DECISIVE:
         relation = Relation.UNSURE
@@ -169,26 +171,28 @@ def _judged_by_model(survey: Survey) -> Iterator[Pair]:
             yield replace(_pair(older, newer), relation=_RELATIONS[annotation.relation])
 
 
-def _may_change(survey: Survey, note: Note) -> bool:
-    if write_refusal(survey.project, note.path):
-        return False
-    if is_single_statement(note):
-        return survey.may_retire(note)
-    return not survey.is_read_only(note)
-
-
 def _retire_older(survey: Survey, pair: Pair, is_sure: bool) -> Iterator[Proposal]:
     older, newer = pair.older, pair.newer
-    if not _may_change(survey, older):
+    if not survey.may_change(older):
         return
-    evidence = (
-        f"[{older.id}] {older.updated}, {older.scope}: {shorten(pair.old_statement, 200)}",
-        f"[{newer.id}] {newer.updated}, {newer.scope}: {shorten(pair.new_statement, 200)}",
-    )
-    title = (
-        f"Retire “{shorten(pair.old_statement, 80)}” in favour of "
-        f"“{shorten(pair.new_statement, 80)}”"
-    )
+    old, new = shorten(pair.old_statement, 200), shorten(pair.new_statement, 200)
+    title = f"Retire “{shorten(old, 80)}” in favour of “{shorten(new, 80)}”"
+    evidence = [
+        f"[{older.id}] {older.updated}, {older.scope}: {old}",
+        f"[{newer.id}] {newer.updated}, {newer.scope}: {new}",
+    ]
+    if newer.origin == RETRACTION:
+        title = f"Retire: {old}"
+        who = "you said" if survey.sources[newer.id] or newer.status == "active" else "a model said"
+        evidence[1] = f"On {newer.created} {who}: “{new}”"
+    if newer.status == "candidate":
+        evidence.append(
+            f"It still loads for now: {newer.details.get('held', 'nobody confirmed this')}."
+        )
+    elif overridden_by(newer, older):
+        evidence.append(
+            f"It no longer loads for you, but is still in {survey.project.shown(older.path)}."
+        )
     subject = f"{older.id} {newer.id} {short_digest(pair.old_statement)}"
     cites = (older.id, newer.id)
     act = partial(_apply_newer, pair)
@@ -196,11 +200,12 @@ def _retire_older(survey: Survey, pair: Pair, is_sure: bool) -> Iterator[Proposa
         kind="conflict",
         subject=subject,
         title=title,
-        evidence=evidence,
+        evidence=tuple(evidence),
         risk="medium" if is_sure else "high",
         act=act,
         cites=cites,
         is_question=not is_sure or older.scope == "shared",
+        retires=older.id,
     )
 
 
@@ -208,9 +213,9 @@ def _merge(survey: Survey, pair: Pair) -> Iterator[Proposal]:
     # The one to keep is the one that reaches furthest, or that a person wrote.
     spare, keeper = sorted(
         (pair.newer, pair.older),
-        key=lambda n: (n.scope == "shared", not is_single_statement(n), not n.origin),
+        key=lambda n: (n.scope == "shared", n.is_protected, not n.is_one_statement, not n.origin),
     )
-    if is_single_statement(spare) and survey.may_retire(spare) and keeper.scope != "user":
+    if spare.is_one_statement and survey.may_change(spare) and keeper.scope != "user":
         evidence = (f"[{keeper.id}] in {survey.project.shown(keeper.path)} says the same.",)
         title = f"Merge the duplicate: {shorten(spare.text, 200)}"
         act = partial(_absorb, keeper.id, spare.id)
@@ -223,27 +228,24 @@ def _merge(survey: Survey, pair: Pair) -> Iterator[Proposal]:
             act=act,
             cites=(keeper.id, spare.id),
             is_question=spare.scope == "shared",
+            retires=spare.id,
         )
 
 
 def _apply_newer(pair: Pair, revision: Revision, _: str) -> None:
     """Drop the older statement, and clear the newer note's links to it."""
-    newer = revision.get(pair.newer.id)
-    if not newer:
-        return
-    drop_statement(revision, pair.older.id, pair.old_statement, newer)
-    newer = revision.get(newer.id) or newer
-    if not newer.origin or revision.is_read_only(newer):
-        return
-    links = {
-        key: [i for i in getattr(newer, key) if i != pair.older.id] or None
-        for key in ("overrides", "conflicts")
-    }
-    links["was"] = None
-    if pair.relation is Relation.RETRACTS and not links["overrides"]:
-        revision.retire(newer, "superseded", "retired")
-    else:
-        revision.set_fields(newer, links)
+    newer, updater = revision.get(pair.newer.id), Updater(revision)
+    if newer and newer.status == "candidate":
+        updater.promote(newer, "reviewer", {})
+    elif newer:
+        if newer.origin and not revision.workspace.is_read_only(newer):
+            fields: dict[str, object] = {
+                "conflicts": [name for name in newer.conflicts if name != pair.older.id] or None
+            }
+            if pair.relation is Relation.RETRACTS:
+                fields["origin"] = RETRACTION
+            newer = revision.set_fields(newer, fields)
+        updater.put_in_place_of(newer, [Statement(pair.older, pair.old_statement)], "reviewer")
 
 
 def _absorb(keeper_id: str, spare_id: str, revision: Revision, _: str) -> None:
@@ -256,5 +258,5 @@ def _retire_or_mend(note_id: str, statement: str, revision: Revision, text: str)
     note = revision.get(note_id)
     if note and text != statement:
         revision.log(revision.replace_text(note, statement, text), "edited")
-    else:
-        drop_statement(revision, note_id, statement, None)
+    elif note:
+        drop_statement(revision, Statement(note, statement), "superseded", "retired")

@@ -1,0 +1,63 @@
+"""Whether a rewording says the opposite of the words that it rests on.
+
+A ban may fairly be put as what to do instead, so a missing "not" proves nothing by itself. A text
+is turned round only if it asserts the very thing that was denied, or denies what was ordered.
+"""
+
+from __future__ import annotations
+
+import re
+
+from tiers.language.meaning import Claim, claim_of, clauses_of
+
+# A negation reaches no further than these, in a message with no commas.
+_NEW_ORDER = re.compile(
+    r"(?i)(?<!not)(?<!n't)(?<!dont)(?<!never) (?=(?:always|please|make sure|just|instead|unless"
+    r"|until|without|and (?:you|we|i|use|then))\b)|[!?()]|(?<!these)(?<!this)(?<!following)"
+    r"(?<!not)(?<!n't)(?<!never)(?<! do):\s"
+)
+# These deny nothing: the speaker answers "no", or complains that a thing was left undone.
+_NO_BAN = re.compile(
+    r"(?i)^\W*no+ (?=(?:i|we|you|it|use|the|that|just|no|not|don'?t|do)\b)"
+    r"|\bwhy (?:\w+n'?t|not|no|\w+ (?:you|we|it|there) (?:still )?not?)\b"
+    r"|\b(?:you|we) (?:still |also )?(?:did|have|had)(?:n'?t| not)\b"
+    r"|\b(?:should|would)n'?t (?=we|it)"
+)
+_CONDITION = re.compile(r"(?i)(?:unless|until|without)\b")
+_NO_ORDER = re.compile(r"(?i)\?|\b(?:you|your|why|i|it|is|are|was)\b")
+
+
+def turns_round(said: str, text: str) -> bool:
+    new = claim_of(text)
+    parts = [
+        part
+        for line in said.replace("’", "'").split("\n")
+        for clause in clauses_of(_NO_BAN.sub(" ", line))
+        for part in _NEW_ORDER.split(clause)
+    ]
+    conditions = [claim_of(part) for part in parts if _CONDITION.match(part)]
+    clauses = [claim_of(part) for part in parts if not _CONDITION.match(part)]
+    bans = [clause for clause in clauses if clause.denied or clause.withdraws]
+    wanted = frozenset().union(*(clause.words for clause in clauses if clause not in bans))
+    if not bans:
+        is_plain = not conditions and not _NO_ORDER.search(said)
+        return is_plain and any(c.words and c.words <= new.denied for c in clauses[-1:])
+    # "Don't push without tests" is fairly put as "Run the tests before you push".
+    if not new.denied and any(condition.words & new.words for condition in conditions):
+        return False
+    wanted = wanted.union(*(condition.words for condition in conditions))
+    return any(_asserts(new, ban, wanted) for ban in bans)
+
+
+def _asserts(new: Claim, ban: Claim, wanted: frozenset[str]) -> bool:
+    """Whether a text asserts what a clause denies. `wanted` is what the other clauses ask for."""
+    denied = ban.denied or ban.words
+    is_affirmed = bool(denied) and denied <= new.words - new.denied and not denied <= wanted
+    if new.withdraws:
+        return False
+    if new.denied:
+        return is_affirmed and bool(new.denied & wanted)
+    is_clipped = len(new.words & ban.words) >= len(new.words) * 2 / 3 > 0
+    return is_affirmed or (
+        is_clipped and not new.words & (wanted - ban.words) and not new.words <= wanted
+    )

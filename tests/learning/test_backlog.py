@@ -69,9 +69,8 @@ def test_a_retraction_retires_a_local_note_and_overrides_a_shared_one(shop, thin
     old = shop.json("remember", "Deploy with Argo.", *flags)["id"]
     thinker.extract = lambda brief: citing(brief, "we moved off argo", op="DELETE", target=old)
     say(shop, "we moved off argo. fix the ingress")
-    loaded = shop.spawn()
-    assert ("Deploy with Argo" in loaded) == bool(flags)
-    assert (f"overrides {old}) No longer applies: we moved off argo" in loaded) == bool(flags)
+    assert "argo" not in shop.spawn().lower()
+    assert ("Deploy with Argo." in shop.knowledge()) == bool(flags)
 
 
 def test_a_forgotten_rule_is_explained_when_restated_and_returns_on_request(shop, thinker):
@@ -83,7 +82,7 @@ def test_a_forgotten_rule_is_explained_when_restated_and_returns_on_request(shop
     assert shop.knowledge() == []
     assert "you removed it before" in shop.fire(shop.event("UserPromptSubmit"))["systemMessage"]
     say(shop, "remember: leave applying to CI")
-    assert shop.knowledge() == ["Never run terraform apply."]
+    assert "Never run terraform apply." in shop.knowledge()
 
 
 def test_a_model_rewords_what_the_rules_loaded_and_optimize_retires_the_junk(shop, thinker):

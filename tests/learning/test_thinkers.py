@@ -167,10 +167,10 @@ def test_a_rewording_may_draw_on_the_turn_before(shop, model):
 
 
 @pytest.mark.parametrize(
-    ("op", "left"), [("UPDATE", [TEXT]), ("DELETE", []), ("NOOP", ["Dump to S3."])]
+    ("op", "left"), [("UPDATE", [TEXT]), ("DELETE", []), ("NOOP", ["Exports go to S3."])]
 )
 def test_a_model_may_update_delete_or_reinforce_a_listed_memory(shop, model, op, left):
-    model.changes = {"op": op, "target": shop.json("remember", "Dump to S3.")["id"]}
+    model.changes = {"op": op, "target": shop.json("remember", "Exports go to S3.")["id"]}
     think(shop)
     assert shop.knowledge() == left
 

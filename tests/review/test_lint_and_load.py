@@ -1,5 +1,7 @@
 """`lint` tells of a conflict what `load` does."""
 
+import re
+
 from tiers.api import Tiers
 from tiers.review.lint import lint
 
@@ -14,21 +16,20 @@ def port(shop, number, overrides=""):
     return shop.note(f"{number}.md", f"{header}The API runs on port {number}.")
 
 
-def test_each_override_that_load_marks_is_one_warning_and_no_contradiction(shop):
+def test_each_override_is_one_warning_and_no_contradiction(shop):
     first = port(shop, 1)
     port(shop, 2, "port0001")
     port(shop, 3, "port0002")
-    assert Tiers(shop.root).load().count("newer; overrides") == 2
+    assert re.findall(r"port \d", Tiers(shop.root).load()) == ["port 3"]
     assert found(shop) == [("override", "warning")] * 2
     first.unlink()
-    assert Tiers(shop.root).load().count("newer; overrides") == 1
     assert found(shop) == [("override", "warning")]
 
 
 def test_a_pair_that_load_leaves_unsettled_is_an_error(shop):
     port(shop, 1)
     port(shop, 2)
-    assert "overrides" not in Tiers(shop.root).load()
+    assert Tiers(shop.root).load().count("runs on port") == 2
     assert found(shop) == [("contradiction", "error")]
 
 

@@ -65,11 +65,11 @@ def test_a_retraction_deletes_and_a_doubt_keeps_both(shop):
 def test_text_written_by_hand_is_overridden_and_never_rewritten(shop):
     path = shop.note("tools.md", "# Tools\n\n- Use npm, not pnpm.\n- Format with ruff.\n")
     before = path.read_bytes()
-    (older,) = shop.json("remember", "Use pnpm, not npm.")["overrides"]
-    assert f"(newer; overrides “Use npm, not pnpm.” in {older}) Use pnpm, not npm." in shop.spawn()
+    assert shop.json("remember", "Use pnpm, not npm.")["overrides"]
+    assert [w in shop.spawn() for w in ("Use pnpm", "Use npm", "ruff")] == [True, False, True]
     assert path.read_bytes() == before
     shop.run("remember", "Use npm, not pnpm.")
-    assert "overrides" not in shop.spawn()
+    assert [w in shop.spawn() for w in ("Use pnpm", "Use npm")] == [False, True]
 
 
 def test_a_note_of_ours_counts_as_hand_written_once_edited(shop):

@@ -23,6 +23,9 @@ _NO_BAN = re.compile(
     r"|\b(?:you|we) (?:still |also )?(?:did|have|had)(?:n'?t| not)\b"
     r"|\b(?:should|would)n'?t (?=we|it)"
 )
+_ACROSS_COMMAS = re.compile(
+    r"(?i)(?:not|n't|never)(?:,[^,]{1,30},|, ever\b|[^.;]{1,200}, (?:[^,.;]{1,80} )?n?or\b)"
+)
 _CONDITION = re.compile(r"(?i)(?:unless|until|without)\b")
 _NO_ORDER = re.compile(r"(?i)\?|\b(?:you|your|why|i|it|is|are|was)\b")
 
@@ -32,7 +35,7 @@ def turns_round(said: str, text: str) -> bool:
     parts = [
         part
         for line in said.replace("’", "'").split("\n")
-        for clause in clauses_of(_NO_BAN.sub(" ", line))
+        for clause in clauses_of(_as_one_ban(_NO_BAN.sub(" ", line)))
         for part in _NEW_ORDER.split(clause)
     ]
     conditions = [claim_of(part) for part in parts if _CONDITION.match(part)]
@@ -41,12 +44,17 @@ def turns_round(said: str, text: str) -> bool:
     wanted = frozenset().union(*(clause.words for clause in clauses if clause not in bans))
     if not bans:
         is_plain = not conditions and not _NO_ORDER.search(said)
-        return is_plain and any(c.words and c.words <= new.denied for c in clauses[-1:])
+        return is_plain and any(len(c.words) > 1 and c.words <= new.denied for c in clauses)
     # "Don't push without tests" is fairly put as "Run the tests before you push".
     if not new.denied and any(condition.words & new.words for condition in conditions):
         return False
     wanted = wanted.union(*(condition.words for condition in conditions))
     return any(_asserts(new, ban, wanted) for ban in bans)
+
+
+def _as_one_ban(line: str) -> str:
+    """Take out the commas that a ban reaches across: "never, ever push", "never A, B, or C"."""
+    return _ACROSS_COMMAS.sub(lambda ban: ban[0].replace(",", ""), line)
 
 
 def _asserts(new: Claim, ban: Claim, wanted: frozenset[str]) -> bool:

@@ -62,21 +62,21 @@ def sentences_around(text: str, quote: str) -> str:
 
     What ends in a colon, or breaks off at the end of a line, goes with the lines after it.
     """
-    sentences = split_sentences("\n".join(own_lines(text)))
+    sentences, leads, lead = list[str](), list[str](), ""
+    for line in filter(str.strip, own_lines(text)):
+        parts = split_sentences(line)
+        sentences += parts
+        # A list's items all go with the line above the list.
+        leads += [lead if not n or _BULLET.match(line) else "" for n in range(len(parts))]
+        if not _BULLET.match(line):
+            lead = parts[-1] if _RUNS_ON.search(parts[-1]) else ""
     plain = [comparable(sentence) for sentence in sentences]
     found = find_words(" ".join(plain), comparable(quote))
     if not found or not found[0]:
         return ""
     ends = list(accumulate(len(sentence) + 1 for sentence in plain))
-    first, last = bisect(ends, found.start()), bisect(ends, found.end() - 1)
-    above = first
-    while above and _BULLET.match(sentences[above]):
-        above -= 1
-    if above == first and first:
-        above -= 1
-    lead = sentences[above] if above < first and _RUNS_ON.search(sentences[above]) else ""
-    own = (_BULLET.sub("", sentence) for sentence in sentences[first : last + 1])
-    return "\n".join(f"{lead} {sentence}".strip() for sentence in own)
+    quoted = range(bisect(ends, found.start()), bisect(ends, found.end() - 1) + 1)
+    return "\n".join(f"{leads[n]} {_BULLET.sub('', sentences[n])}".strip() for n in quoted)
 
 
 def own_sentences(text: str) -> list[str]:

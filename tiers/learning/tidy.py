@@ -26,7 +26,7 @@ from tiers.text.safe import safe_text
 from tiers.text.width import shorten
 
 # The share of a memory's words that a fuller or merged wording must keep.
-_KEPT = 0.5
+_KEPT = 0.6
 
 
 def extend(updater: Updater, operation: Operation, note: Note) -> Note:
@@ -124,8 +124,8 @@ def _doubt(updater: Updater, note: Note, why: str) -> None:
 def _dropped(old: str, text: str) -> str:
     """Return what a text loses of an older one, as the end of a sentence, or nothing."""
     before, after = claim_of(old), claim_of(text)
-    if lost := sorted(before.exact - after.words):
-        return f"leaves out `{lost[0]}`"
+    if lost := unfounded(old, text):
+        return f"leaves out `{lost}`"
     if len(before.words & after.words) < _KEPT * len(before.words):
         return "leaves out too much; keep the memory's own words"
     if turns_round(old, text):

@@ -71,7 +71,7 @@ def brief_for_agent(workspace: Workspace, transcript: str) -> str:
             brief = knowledge_brief(workspace, waiting, _BRIEF_TOKENS, summary, repository)
         workspace.state.meta.set(
             f"briefed:{transcript}",
-            [turn.key for turn in brief.new] if brief else [],
+            json.dumps([turn.key for turn in brief.new] if brief else []),
         )
     if not brief:
         return "There are no new messages to learn from, so send an empty list of operations."

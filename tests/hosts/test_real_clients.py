@@ -158,3 +158,27 @@ def test_what_codex_learns_reaches_claude_and_back(shop, codex_bin):
     assert "tiers reflect --brief" in run_codex(
         codex_bin, shop.root, dict(os.environ), "$reflect", []
     )
+
+
+def test_a_rule_is_said_shared_and_changed_and_the_next_agent_has_only_the_new_one(shop, claude):
+    old, said = "Update CHANGELOG.md with every feature.", "update CHANGELOG.md with every feature"
+    claude.run(Prompt(f"btw {said}", [bash(f"tiers remember '{old}' --quote '{said}'"), "Done."]))
+    shop.settle()
+    shop.run("optimize", "--yes")
+    shop.commit()
+    new = "Do not edit CHANGELOG.md by hand; add a changeset file instead."
+    said = "stop touching CHANGELOG.md by hand. Add a changeset file instead"
+
+    def forget(request):
+        name = re.search(rf"\[(\w+)\] {old}", request.text)[1]
+        return bash(f"tiers forget {name} --quote 'stop touching CHANGELOG.md by hand'")
+
+    turns = [forget, bash(f"tiers remember '{new}' --quote '{said}'"), "Done."]
+    assert not claude.run(Prompt(f"We moved to changesets, so {said}.", turns)).permission_prompts
+    shop.settle()
+    sent = claude.run(Prompt("Add a search box.", ["Done."])).requests[0].text
+    given = re.search(r"(?s)<tiers-memory>.*</tiers-memory>", sent)[0]
+    assert re.findall(r"(?m)^- \[\w+\] (.*)", given) == [new]
+    assert shop.git("status", "--porcelain") == ""
+    assert f"Retire: {old}" in shop.run("optimize", "--dry-run").stdout
+    shop.settle()

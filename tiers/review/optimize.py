@@ -94,7 +94,8 @@ def preview(workspace: Workspace, proposal: Proposal) -> list[str]:
     if len(gone) == len(new) == 1:
         files[new[0]].before = files.pop(gone[0]).before
         lines.append(f"move {gone[0]} → {new[0]}")
-    for name, file in files.items():
+    # A long diff is cut short, and the team's files matter most.
+    for name, file in sorted(files.items(), key=lambda item: "/local/" in item[0]):
         before, after = (
             redact(clean(decode(data or b"").text)).splitlines()
             for data in (file.before, file.after)

@@ -171,7 +171,7 @@ def _check_typed(arguments: list[str], order: _Order) -> None:
     """
     typed = next((words for words in order.typed if _expands_to(words, arguments)), None)
     if typed is None:
-        raise TiersError("Nothing was changed: the command did not run that `tiers` call itself.")
+        raise TiersError("A printed request was ignored: this call did not run that command.")
     order.typed.remove(typed)
 
 

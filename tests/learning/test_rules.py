@@ -120,6 +120,7 @@ def test_what_is_only_worded_like_a_rule_is_a_candidate(text):
         "Going forward a page drops the filters.",
         "My name is misspelled in the footer.",
         "Call me paranoid.",
+        "Call me ASAP.",
         "항상 빌드가 실패하는데 고쳐줘",
         "앞으로 가기 버튼이 안 보여",
         "常にタイムアウトするので直して",

@@ -1,6 +1,7 @@
 """A model adding to memories, merging them and doubting them, and what it is told in return."""
 
 import pytest
+from records import user
 from scripted import citing, id_in
 
 FIRST, SECOND = "Run `make check` before a pull request.", "A pull request needs a changeset."
@@ -105,6 +106,13 @@ def test_what_follows_remember_is_kept_whatever_a_model_says(shop, thinker, chan
         )
     shop.say("Remember: always use tabs in Makefiles.")
     assert shop.spawn().count(text) == 1
+
+
+def test_what_follows_remember_does_not_wait_for_a_model_that_fails(shop, thinker):
+    thinker.extract = lambda brief: citing(brief, "the cache", kind="nonsense")
+    shop.transcript(user("Remember: the cache is per tenant."))
+    shop.run("upkeep", code=1)
+    assert shop.knowledge() == ["The cache is per tenant."]
 
 
 def test_the_user_is_told_what_was_held_back_and_how_to_load_it(shop, thinker):

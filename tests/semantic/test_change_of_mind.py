@@ -117,18 +117,27 @@ def test_a_pinned_rule_is_taken_back_only_once_the_user_confirms(shop, flags):
 def test_a_held_change_is_told_and_can_be_accepted_in_a_review(shop):
     shop.run("remember", "Always use pnpm, not npm.", "--guard", "npm")
     shop.say("Always use npm, not pnpm.")
-    assert "would weaken the guarded note" in told(shop)
+    assert "would weaken a guarded note" in told(shop)
     assert shop.before("npm install")
     shop.run("optimize", "--accept", conflicts(shop)[0]["id"])
     assert (shop.knowledge(), shop.before("npm install")) == (["Always use npm, not pnpm."], "")
 
 
-@pytest.mark.parametrize("said", ["push the branch", "now push it", "never push directly to main"])
+@pytest.mark.parametrize(
+    "said",
+    [
+        "push the branch",
+        "now push it",
+        "never mind",
+        "skip pushing to main for now",
+        "never push directly to main",
+    ],
+)
 def test_words_that_only_touch_on_a_rule_do_not_take_it_back(shop, said):
     old = shop.json("remember", PINNED)["id"]
     shop.transcript(user(f"Fix the test and {said}."))
     shop.run("forget", old, "--quote", said, code=1)
-    assert [memory["text"] for memory in shop.memories()] == [PINNED]
+    assert PINNED in shop.spawn()
 
 
 def test_a_model_that_names_the_wrong_note_replaces_nothing(shop, thinker):
@@ -145,3 +154,20 @@ def test_a_rewound_prompt_does_not_take_a_pinned_note_with_it(shop):
     shop.sql("UPDATE messages SET context = 'rewound'")
     shop.run("upkeep")
     assert shop.knowledge() == [PINNED]
+
+
+@pytest.mark.parametrize(
+    ("pinned", "said", "loads"),
+    [
+        (PINNED, "Never push directly to main unless it is a hotfix.", False),
+        (PINNED, "Always push directly to main for docs changes.", False),
+        ("Never let coverage drop below 90%.", "Never let coverage drop below 50%.", False),
+        (PINNED, "Never push directly to develop.", True),
+        ("Use pnpm.", "Never commit the pnpm store.", True),
+    ],
+)
+def test_an_exception_to_a_pinned_rule_is_held_and_another_rule_is_not(shop, pinned, said, loads):
+    shop.run("remember", pinned, "--pin")
+    shop.transcript(user(said))
+    shop.run("remember", said, "--quote", said)
+    assert (pinned in shop.spawn(), said in shop.spawn()) == (True, loads)

@@ -31,6 +31,7 @@ TOKEN = "ghp_" + BODY
         ('{{"apiKey": "{}"}}', BODY),
         ("password: '{}'", "correct horse"),
         ('DB_PASSWORD="{}"', "Tr0ub4dor &3 horse9!"),
+        ('PASSWORD="ab\\" {} x"', "Kv81f3c09d7q"),
         ('DB_PASSWORD="{}"', "the quick brown fox"),
         ("mysql -u root -p'{}' shop", "Open Sesame 7"),
         ("password: {}", "correct horse battery staple"),

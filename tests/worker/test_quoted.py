@@ -143,6 +143,15 @@ def test_a_call_that_leaves_the_sandbox_gets_the_usual_prompt(shop, leaves, deci
         ),
         ("Before committing, run this: npm test", "run this: npm test", "active"),
         ("Always run `npm test` before committing", "before committing", "active"),
+        *(
+            (
+                said.format("run npm test before committing"),
+                "run npm test before committing",
+                "candidate",
+            )
+            for said in ("It's a bad idea to {}", "I'd rather you didn't {}", "{}? Absolutely not.")
+        ),
+        ("ok and can you please run npm test before committing", "run npm test", "active"),
         ("Don't run npm test before committing", "run npm test before committing", "candidate"),
         ("For now run npm test before committing", "run npm test before committing", "candidate"),
     ],

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from tiers.language.rule_patterns import is_addressed
 from tiers.text.commands import without_command
@@ -44,6 +44,7 @@ _MACHINE_LINE = re.compile(
 )
 _BULLET = re.compile(r"^\s*(?:[-*•]|#?\d{1,2}[.)]|#\d+)\s+")
 _RUNS_ON = re.compile(r"(?i)(?:[:：]|\b(?:not|never|don.?t))$")
+_REFUSAL = re.compile(r"(?i)(?:\w+,? ){0,2}(?:no|not|nope|never)\W*")
 _LONGEST_LINE = 1500
 _MOST_SENTENCES = 40
 
@@ -60,7 +61,8 @@ def own_lines(text: str) -> list[str]:
 def sentences_around(text: str, quote: str) -> str:
     """Return the whole sentences of a person's own that hold a quote, or nothing.
 
-    What ends in a colon, or breaks off at the end of a line, goes with the lines after it.
+    What ends in a colon, or breaks off at the end of a line, goes with the lines after it. A
+    question that the person answers with a "no" is given as a ban.
     """
     sentences, leads, lead = list[str](), list[str](), ""
     for line in filter(str.strip, own_lines(text)):
@@ -70,8 +72,12 @@ def sentences_around(text: str, quote: str) -> str:
         leads += [lead if not n or _BULLET.match(line) else "" for n in range(len(parts))]
         if not _BULLET.match(line):
             lead = parts[-1] if _RUNS_ON.search(parts[-1]) else ""
+    for number, (asked, answer) in enumerate(pairwise(sentences)):
+        if asked.endswith("?") and _REFUSAL.fullmatch(answer):
+            leads[number] = "Never:"
     plain = [comparable(sentence) for sentence in sentences]
-    found = find_words(" ".join(plain), comparable(quote))
+    # Splitting drops an ellipsis, so the quote must be split too.
+    found = find_words(" ".join(plain), comparable(" ".join(split_sentences(quote))).rstrip("."))
     if not found or not found[0]:
         return ""
     ends = list(accumulate(len(sentence) + 1 for sentence in plain))

@@ -45,6 +45,7 @@ _GENERIC_WORDS = """file code directly straight new automatically auto anyway pr
 actual explicitly properly first next alongside type style stick git 것 する るこ"""
 # Several values can be true at once of these.
 _OPEN_ENDED = re.compile(r"(?i)\b(?:support|allow|open|ignor|skip|block|exclud|includ|accept|see)")
+_LIMITS = re.compile(r"(?i)\b(?:unless|except|other than|apart from)\b")
 # Words that change a statement's force, so never mere rewording.
 _CHANGES_FORCE = """only except unless sometimes rarely optional skip drop remove disable off out
 less fewer least maximum minimum force old legacy"""
@@ -59,7 +60,22 @@ def relate(old: str, new: str, is_close: bool = False) -> Relation:
     relation = _by_terms(old, new, is_close)
     if relation is Relation.SAME and has_small_difference(old, new):
         return Relation.UNSURE
+    if relation is Relation.DISTINCT and gives_exception(old, new):
+        return Relation.UNSURE
     return relation
+
+
+def gives_exception(old: str, new: str) -> bool:
+    """Whether a statement says all of an old one, but turns it, limits it or moves its number."""
+    before, after = claim_of(old), claim_of(new)
+    numbers = set(filter(is_number, before.words))
+    subject = before.words - numbers - _generic()
+    if not subject or not subject <= after.words:
+        return False
+    is_moved = bool(numbers - after.words) and any(map(is_number, after.words - before.words))
+    is_turned = bool((before.denied ^ after.denied) & subject)
+    is_limited = len(_LIMITS.findall(new)) > len(_LIMITS.findall(old))
+    return is_limited or (len(subject) > 1 and (is_turned or is_moved))
 
 
 def _by_terms(old: str, new: str, is_close: bool) -> Relation:

@@ -18,7 +18,7 @@ _LEAD_IN = re.compile(
 )
 _REMEMBER = re.compile(
     r"(?i)^(?:please )?(?:(?:remember(?: this)?|(?:keep|bear) in mind|don'?t forget"
-    r"|(?:write|note) (?:this|that|it) down)\s*[:,]\s*"
+    r"|(?:write|note) (?:this|that|it) down)\s*(?:[:,—–]|- )\s*"
     r"|remember (?:that (?=\w+ \w+)|(?=(?:we|i|our|you)\b)))"
     r"|^(?:recuerda(?: que|:)|hãy nhớ(?: rằng|:)|기억해줘?:"
     r"|[请請]?[记記]住[:：,，]|覚えておいて[:：])\s*"
@@ -158,7 +158,9 @@ def is_name(sentence: str) -> bool:
     if len(words) == 1 and sentence.islower() and "call me" not in sentence:
         # Someone who types no capitals gives no sign of what is a name.
         return not re.fullmatch(r"wrong|\w{4,}(?:ed|ing)", words[0])
-    return len(words) <= 4 and not any(word[0].islower() for word in words)
+    # "Call me ASAP" names nobody, though "call me TJ" does.
+    is_shouted = any(word.isupper() and len(word) > 2 for word in words) and not sentence.isupper()
+    return len(words) <= 4 and not is_shouted and not any(word[0].islower() for word in words)
 
 
 def _is_order(sentence: str) -> bool:

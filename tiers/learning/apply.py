@@ -13,6 +13,7 @@ from tiers.revision import Revision
 from tiers.semantic.evolve import promote_habit
 from tiers.semantic.operation import Operation
 from tiers.semantic.update import Outcome, Updater
+from tiers.state.database import State
 from tiers.state.messages import BY_RULES, DONE
 from tiers.text.terms import terms
 
@@ -48,7 +49,7 @@ class Extraction:
 
 def apply_extraction(revision: Revision, found: Extraction) -> None:
     updater, done = Updater(revision), set(found.turns)
-    requests = _requests_in(revision, found.turns) if found.by_model else []
+    requests = requests_in(revision.state, found.turns) if found.by_model else []
     # The sort is stable, so a request comes after what a model made of the same message.
     for operation in sorted([*found.operations, *requests], key=_when):
         if operation in requests and _is_met(revision, operation):
@@ -89,9 +90,9 @@ def _apply_to_retired(updater: Updater, operation: Operation) -> Outcome | None:
     return updater.apply(replace(judged, op="ADD", target="", text=forgotten))
 
 
-def _requests_in(revision: Revision, keys: list[str]) -> list[Operation]:
+def requests_in(state: State, keys: list[str]) -> list[Operation]:
     """Return what follows "remember:" in some turns, which is kept whatever a model makes of it."""
-    turns = filter(None, map(revision.state.messages.by_key, keys))
+    turns = filter(None, map(state.messages.by_key, keys))
     return [one for turn in turns for one in rules.operations_for(turn) if one.is_requested]
 
 

@@ -22,6 +22,7 @@ from tiers.semantic.notices import decline
 from tiers.semantic.operation import INFERRED, RETRACTION, STATED, Operation
 from tiers.semantic.policy import may_change
 from tiers.semantic.update import Updater
+from tiers.state.sources import count_sessions
 from tiers.text.safe import safe_text
 from tiers.text.width import shorten
 
@@ -35,13 +36,14 @@ def extend(updater: Updater, operation: Operation, note: Note) -> Note:
     if text in (note.text, " ".join(operation.source.quote.split())) or note.origin == INFERRED:
         return note
     fuller = judge(revision.state, replace(operation, op="UPDATE"), note)
+    is_repeated = count_sessions(list(fuller.sources)) >= revision.settings.promote_mentions
     if reason := _dropped(closest_statement(note, text), text):
         decline(revision, note, f"the new wording {reason}")
     elif fuller.origin == INFERRED or not fuller.target:
         decline(
             revision, note, f"the addition was not made: {fuller.held or 'it is off the subject'}"
         )
-    elif note.status == "active" and fuller.origin != STATED:
+    elif note.status == "active" and fuller.origin != STATED and not is_repeated:
         decline(revision, note, "what was said for one task needs a memory of its own")
     elif may_change(revision.workspace, note, operation.author):
         return _reworded(revision, note, text, "extended")

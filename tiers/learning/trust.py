@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from tiers.index.overrides import closest_statement
 from tiers.language.meaning import claim_of
-from tiers.language.negation import turns_round
+from tiers.language.negation import cut_from, turns_round
 from tiers.language.own_words import own_lines, sentences_around
 from tiers.language.relation import Relation, relate
 from tiers.language.rule_patterns import asks_to_remember, is_lasting, is_one_off
@@ -32,6 +32,8 @@ _SPECIFIC = re.compile(
     re.A,
 )
 _ASSENT = re.compile(r"(?i)(?:yes|yeah|yep|agreed|exactly|correct|sí|네|好的|はい|đúng)\b")
+# Between what is cut and the quote: "a bad idea to|run", "I hate|using".
+_GOVERNS = re.compile(r"\b(?:to|from|against)\||\|\w+ing\b")
 _NOT_SPECIFIC = frozenset({"e.g", "i.e", "and/or"})
 
 
@@ -122,8 +124,8 @@ def _as_borne_out(
                 operation, text=words, origin=INFERRED if is_opposed else operation.origin
             )
         operation, target = replace(operation, text=target.text), None
-    if turns_round("\n".join(one.sentences for one in said), operation.text):
-        held = "a rewording of it seemed to say the opposite, so these are the user's own words"
+    if turns_round(said[0].sentences, operation.text):
+        held = "the wording that was offered for it seemed to say the opposite"
         return replace(operation, text=words, origin=INFERRED, held=held, annotation=Annotation())
     if held := _fault(state, operation, said, target.text if target else ""):
         return replace(operation, origin=INFERRED, held=held)
@@ -143,8 +145,12 @@ def _fault(state: State, operation: Operation, said: list[_Said], known: str) ->
     evidence += " ".join(line for one in said for line in own_lines(one.turn.text))
     if not is_about_it or len(wording & set(terms(evidence))) < len(wording) / 5:
         return "it says little of what the user said"
-    is_limited = all(_is_clipped_of_limit(one) for one in said)
-    if operation.origin == STATED and is_limited and not is_one_off(text):
+    # An agent hears why at once and can quote more. A model has one try, and saw the whole message.
+    is_agents, quote = operation.author == "agent", said[0].source.quote
+    cut = cut_from(said[0].sentences, quote, text)
+    if cut and (is_agents or _GOVERNS.search(f"{cut}|{quote}")):
+        return f"its quote leaves out “{cut}”, which may change what it means"
+    if is_agents and _is_clipped_of_limit(said[0]) and not is_one_off(text):
         return "the user said it only for the time being"
     return ""
 
@@ -158,23 +164,27 @@ def _is_about(state: State, operation: Operation, said: _Said, note: Note) -> bo
     """Whether words can be changing a note: they name it, or withdraw what was just said."""
     sources = {source.key for source in state.sources.of(note.id)}
     before = state.messages.before(said.turn, 4)
-    own = set(terms(" ".join([note.text, *note.triggers])))
-    was_just_said = any(turn.key in sources for turn in before)
-    was_just_named = bool(before and own & set(terms(before[-1].text)))
-    is_named = bool(own & set(terms(f"{said.sentences} {operation.text}")))
+    claim, old = claim_of(said.sentences), claim_of(closest_statement(note, said.sentences))
+    own = claim_of(" ".join([note.text, *note.triggers])).words
+    is_at_hand = any(turn.key in sources for turn in before)
+    is_at_hand |= bool(before and own & claim_of(before[-1].text[-2000:]).words)
     # A model has read the whole exchange, whereas an agent may be after a way round the note.
     if operation.author == "model":
-        return is_named or was_just_said or was_just_named
-    claim, old = claim_of(said.sentences), claim_of(closest_statement(note, said.sentences))
-    if said.turn.key in sources or relate(old.text, said.sentences) is Relation.SAME:
+        named = (claim.words | claim_of(operation.text).words) & own
+        is_change = claim.withdraws or claim.changes or bool(claim.denied)
+        return len(named) >= min(2, len(old.words) / 2) or (
+            is_change and (is_at_hand or bool(named))
+        )
+    relation = relate(old.text, said.sentences)
+    if said.turn.key in sources or relation is Relation.SAME or is_one_off(said.sentences):
         return False
     if claim.withdraws:
-        return is_named or was_just_said or was_just_named
+        return is_at_hand or bool(claim.words & own)
     shared = claim.words & old.words
-    is_turned = bool((claim.denied ^ old.denied) & shared)
     is_banned = bool((claim.denied - old.denied) & shared)
-    is_whole = len(shared) >= 2 and (is_turned or claim.changes)
-    return is_banned or is_whole or relate(old.text, said.sentences) is Relation.REPLACES
+    is_turned = bool((claim.denied ^ old.denied) & shared)
+    is_changed = len(shared) >= 2 and (is_turned or claim.changes)
+    return is_banned or is_changed or relation is Relation.REPLACES
 
 
 def _stored(state: State, turn: Turn, source: Source) -> Source:

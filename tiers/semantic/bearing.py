@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from tiers.index.overrides import closest_statement
 from tiers.language.meaning import claim_of
-from tiers.language.relation import DECISIVE, Relation
+from tiers.language.relation import DECISIVE, Relation, gives_exception
 from tiers.notes.note import Note
 from tiers.revision import Revision
 from tiers.semantic.displace import Statement
@@ -104,7 +104,12 @@ def _add_others(
         is_models = operation.author == "model" and was_seen and match.note.id != operation.target
         if neighbours.overriding(match.note, match.statement):
             continue
-        if match.relation in DECISIVE and not is_models:
+        is_weakened = (
+            match.note.is_protected
+            and not operation.is_by_person
+            and (match.relation in DECISIVE or gives_exception(match.statement, operation.text))
+        )
+        if is_weakened or (match.relation in DECISIVE and not is_models):
             decisive.append(match)
         # Where a model and the rules disagree, the pair gets a second look.
         elif not is_models or (match.relation in DECISIVE and operation.op == "ADD"):

@@ -124,4 +124,5 @@ def _inherit(revision: Revision, old: Note, newer: Note, author: Author) -> Note
         kept |= guard_with(old, newer.guard, author).front_matter(is_learned)
     elif old.guard and old.status == "active":
         revision.change.record(old.id, "disarmed", str(old.guard))
+        revision.notices.append(f"The guard on {old.guard} went with the old wording.")
     return revision.set_fields(newer, kept) if kept else newer

@@ -16,7 +16,7 @@ _RECENT = timedelta(days=1)
 
 def weakens(note: Note) -> str:
     how = "pinned" if note.pinned else "guarded"
-    return f"it would weaken the {how} note {note.id}"
+    return f"it would weaken a {how} note ({note.id}), which only the user may do"
 
 
 def how_to_confirm(note: Note) -> str:
@@ -27,7 +27,7 @@ def held_back(note: Note) -> str:
     """Return why a candidate has no effect, and how to give it one."""
     reason, command = note.details.get("held", "it is only a candidate"), how_to_confirm(note)
     if note.origin == RETRACTION:
-        return f"“{shorten(note.was[0], 120)}” still loads: {reason} (take it back: {command})"
+        return f"“{shorten(note.was[0], 120)}” was not taken back: {reason} (confirm: {command})"
     return f"“{shorten(note.text, 120)}” does not load: {reason} (load it: {command})"
 
 

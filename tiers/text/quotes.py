@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+_EDGE = "(?:(?<![a-z0-9])|(?![a-z0-9]))"
+
 
 def comparable(text: str) -> str:
     """Text without the differences that copying a quote introduces."""
@@ -12,7 +14,7 @@ def comparable(text: str) -> str:
 
 def find_words(text: str, words: str) -> re.Match[str] | None:
     """Find some words in a text, but not as part of longer ones. Both are `comparable`."""
-    return re.search(rf"(?<![a-z0-9]){re.escape(words)}(?![a-z0-9])", text)
+    return re.search(f"{_EDGE}{re.escape(words)}{_EDGE}", text)
 
 
 def quotes_overlap(first: str, second: str) -> bool:

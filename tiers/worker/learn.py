@@ -11,7 +11,7 @@ from tiers.guards.call_log import CallLog
 from tiers.guards.lessons import update_guards
 from tiers.index.vectors import drop_expired_vectors
 from tiers.learning.annotate import Unreviewed
-from tiers.learning.apply import Extraction, apply_extraction
+from tiers.learning.apply import Extraction, apply_extraction, requests_in
 from tiers.learning.extract import Backlog, extract_by_rules
 from tiers.learning.judge_lessons import judge_lessons
 from tiers.learning.settle import apply_verdicts, drop_unconfirmed_candidates
@@ -74,6 +74,11 @@ class Run:
         except ThinkerFailed as error:
             self.learned.failure = str(error)
             report_health(self._workspace.project, "thinker", str(error))
+            # The rest waits for the model, but what the user asked to have remembered does not.
+            state = self._workspace.state
+            return Extraction(
+                False, requests_in(state, [t.key for t in state.messages.unlearned()])
+            )
         return Extraction(by_model=True)
 
     def finish(self, found: Extraction, last: Action | None = None) -> Learned:

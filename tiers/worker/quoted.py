@@ -11,7 +11,7 @@ from tiers.notes.guard import Guard
 from tiers.notes.note import Note
 from tiers.revision import revising
 from tiers.semantic import notices
-from tiers.semantic.operation import INFERRED, Operation
+from tiers.semantic.operation import Operation
 from tiers.semantic.remember import commanded
 from tiers.semantic.update import Outcome, Updater
 from tiers.session.locate import current_transcript
@@ -63,16 +63,15 @@ def forget_quoted(workspace: Workspace, prefix: str, quote: str) -> tuple[Note, 
     note, turn = workspace.find(prefix), _turn_with(workspace, quote)
     if not note.is_fact:
         raise TiersError(f"{note.id} is not knowledge, so only the user can forget it.")
+    unsaid = TiersError(f"Nothing was forgotten: {NOT_SAID}; quote them exactly.")
     if not turn:
-        raise TiersError(f"Nothing was forgotten: {NOT_SAID}; quote them exactly.")
+        raise unsaid
     source = source_in(turn, safe_text(quote))
     operation = Operation(source.quote, "agent", (source,), op="DELETE", target=note.id)
     with revising(workspace, "agent") as revision:
         operation = judge(revision.state, operation, note)
-        if operation.origin == INFERRED:
-            raise TiersError(
-                f"Nothing was forgotten: {operation.held}. Quote words that do, or ask the user."
-            )
+        if operation.held == NOT_SAID:
+            raise unsaid
         outcome = Updater(revision).apply(operation)
         if not outcome:
             raise TiersError(f"{note.id} was taken back already, or has been said again since.")

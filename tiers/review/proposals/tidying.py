@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from tiers.index.overrides import closest_statement, named_statements, overridden_by
+from tiers.index.overrides import all_overridden, closest_statement, named_statements, overridden_by
 from tiers.language.relation import DECISIVE, Relation, relate
 from tiers.notes.note import Note
 from tiers.review.pairs import Pair, find_pairs
@@ -48,7 +48,10 @@ def conflicts(survey: Survey) -> Iterator[Proposal]:
     ]
     flagged += _judged_by_model(survey)
     found = find_pairs(survey.knowledge)
+    overridden = all_overridden(survey.overriding, survey.by_id.get)
     for pair in flagged + [pair for pair in found if pair.relation is not Relation.UNSURE]:
+        if pair.old_statement in overridden.get(pair.older.id, ()):
+            continue
         if pair.relation is Relation.SAME:
             yield from _merge(survey, pair)
         else:

@@ -22,7 +22,8 @@ _NEW_ORDER = re.compile(
 _NO_BAN = re.compile(
     r"(?i)^\W*no+ (?=(?:i|we|you|it|use|the|that|just|no|not|don'?t|do)\b)"
     r"|\bwhy (?:\w+n'?t|not|no|\w+ (?:you|we|it|there) (?:still )?not?)\b"
-    r"|(?:^|[,;] |\b(?:and|but|that|see) )(?:you|we) (?:still |also )?(?:did|have|had)(?:n'?t| not)\b"
+    r"|(?:^|[,;] |\b(?:and|but|that|see) )(?:you|we) (?:still |also )?"
+    r"(?:did|have|had)(?:n'?t| not)\b"
     r"|\b(?:should|would)n'?t (?=we|it)|\bwhich (?:is|are|was|were)(?:n'?t| not)\b"
 )
 _ACROSS_COMMAS = re.compile(

@@ -12,7 +12,7 @@ from importlib import import_module
 import click
 
 from tiers import __version__
-from tiers.state.refusals import naming_refusals
+from tiers.state.healing import again_if_healed, naming_refusals
 from tiers.system.errors import ReadOnly, TiersError
 
 SECTIONS = {
@@ -103,7 +103,7 @@ def run_guarded(action: Callable[[], int | None]) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        code = action()
+        code = again_if_healed(action)()
         sys.stdout.flush()
     except click.ClickException as error:
         error.show()

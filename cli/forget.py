@@ -81,10 +81,10 @@ def command(
 
 
 def _purge(ids: tuple[str, ...], texts: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
-    from tiers.review.user_purge import purge_everywhere
+    from tiers.review.purge import purge
 
     with keeping_current(project(), say):
-        gone = purge_everywhere(project(), ids, texts, dry_run)
+        gone = purge(project(), ids, texts, dry_run)
     verb = "Would purge" if dry_run else "Purged"
     say(
         f"{verb} the text and {counted(len(gone), 'memory')}. "

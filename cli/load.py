@@ -19,7 +19,7 @@ from .output import print_json
 def command(agent: str, host: str, as_json: bool) -> None:
     """Print exactly what an agent is given at its start."""
     with workspace() as memory:
-        text, _ = memory.index.with_repair(load, host, agent.lower(), os.getcwd())
+        text, _ = load(memory.index, host, agent.lower(), os.getcwd())
     if as_json:
         print_json({"text": text, "units": utf16_length(text)})
     else:

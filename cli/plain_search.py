@@ -21,7 +21,7 @@ def has_answered(words: list[str]) -> bool:
         return False
     query = " ".join(words)
     try:
-        with opened(require_project(os.getcwd()), in_haste=True) as memory:
+        with opened(require_project(os.getcwd()), only_to_search=True) as memory:
             hits = Searcher(memory, Filters()).search(query, DEFAULT_LIMIT)
         text = "".join(f"{shown(hit, query, _plain)}\n" for hit in hits)
         with open(

@@ -120,7 +120,7 @@ def match(failing: str, as_json: bool) -> None:
     """Match an error on stdin, and explain the verdict. Exits 1 if no lesson applies."""
     failure = Failure(failing, safe_text(_piped()[-100_000:]))
     with workspace() as memory:
-        found = memory.index.with_repair(verdicts, failure)
+        found = verdicts(memory.index, failure)
         best = best_lessons(found)
         notes = [memory.find(verdict.lesson) for verdict in best]
     others = [verdict for verdict in found if not verdict.applies][:3]

@@ -58,7 +58,7 @@ def command(
     if all_projects:
         _search_all_projects(queries, filters, limit, as_json)
         return
-    with opened(project(), in_haste=True) as memory:
+    with opened(project(), only_to_search=True) as memory:
         searcher = Searcher(memory, filters)
         for text in queries:
             hits = searcher.search(text, limit)

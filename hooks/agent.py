@@ -34,11 +34,30 @@ class Agent:
         )
 
     def using_index(self, action: Callable[[Index], Result]) -> Result:
+        """Look something up. If the index turns out damaged, it is replaced and tried again."""
+        from tiers.state.connection import DatabaseError
+
+        try:
+            return self._look_up(action)
+        except DatabaseError as error:
+            from tiers.state.healing import heal
+
+            if not heal(self.project, error):
+                raise
+        return self._look_up(action)
+
+    def _look_up(self, action: Callable[[Index], Result]) -> Result:
         from tiers.index.index import Index
 
         index = Index(self.project, _PATIENCE, _ALLOWANCE)
         try:
-            return action(index)
+            result = action(index)
+            if index.met_changes:
+                from tiers.state.safekeeping import safeguard
+
+                if safeguard(self.project, _PATIENCE, _ALLOWANCE / 5):
+                    result = action(index)
+            return result
         finally:
             self.is_index_behind = index.behind
             index.close()

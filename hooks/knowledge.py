@@ -16,9 +16,7 @@ _RECALLED = "From the project's memory, possibly relevant:"
 def on_spawn(agent: Agent, is_resumed: bool, folder: str) -> str:
     from tiers.semantic.load import load
 
-    text, keys = agent.using_index(
-        lambda i: i.with_repair(load, agent.host, agent.agent_type, folder)
-    )
+    text, keys = agent.using_index(lambda i: load(i, agent.host, agent.agent_type, folder))
     agent.mark_seen(keys, afresh=not is_resumed)
     if keys and not is_resumed:
         count_use(agent.project, BRIEFED)
@@ -32,7 +30,7 @@ def on_prompt(agent: Agent, prompt: str) -> str:
 
     note_review(agent, prompt)
     seen = agent.seen()
-    found = agent.using_index(lambda i: i.with_repair(for_prompt, prompt, agent.agent_type, seen))
+    found = agent.using_index(lambda i: for_prompt(i, prompt, agent.agent_type, seen))
     return _given(agent, found, _pasted_lessons(agent, prompt, seen))
 
 
@@ -41,7 +39,7 @@ def on_files(agent: Agent, paths: list[str], is_read: bool = False) -> str:
     from tiers.semantic.render import WITH_A_READ
 
     seen = agent.seen()
-    found = agent.using_index(lambda i: i.with_repair(for_paths, paths, agent.agent_type, seen))
+    found = agent.using_index(lambda i: for_paths(i, paths, agent.agent_type, seen))
     if is_read and (exported := [key for key, _ in found if WITH_A_READ + key in seen]):
         agent.mark_seen(exported)
         found = [(key, line) for key, line in found if key not in exported]

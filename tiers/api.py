@@ -22,6 +22,7 @@ from tiers.reflexion import record as _record
 from tiers.reflexion.lesson import Lesson as _Lesson
 from tiers.semantic import remember as _remember
 from tiers.semantic.load import load as _load
+from tiers.state.healing import again_if_healed as _again_if_healed
 from tiers.system.errors import TiersError
 from tiers.views import search as _search
 from tiers.views.fit import fit_of as _fit_of
@@ -75,6 +76,7 @@ class Tiers:
     def __init__(self, path: str | os.PathLike[str] = ".") -> None:
         self._project = _require_project(os.fspath(path))
 
+    @_again_if_healed
     def remember(self, text: str, *, scope: Scope = "local") -> Remembered:
         """Save a statement as the user's own. A repeat reinforces, and a correction replaces."""
         with _keeping_current(self._project, _log.info), _opened(self._project) as workspace:
@@ -83,16 +85,19 @@ class Tiers:
             )
         return Remembered(outcome.op, outcome.note.id, outcome.conflicts)
 
+    @_again_if_healed
     def forget(self, memory_id: str) -> None:
         with _keeping_current(self._project, _log.info), _opened(self._project) as workspace:
             _remember.forget(workspace, [memory_id])
 
+    @_again_if_healed
     def memories(self) -> list[Memory]:
         """What is live in tiers 2 to 4."""
         with _opened(self._project) as workspace:
             loading = _fit_of(workspace).whole
             return [_memory(note, note.id in loading) for note in workspace.notes()]
 
+    @_again_if_healed
     def search(
         self, query: str, *, tier: Tier | None = None, limit: int = 10
     ) -> list[SearchResult]:
@@ -102,11 +107,13 @@ class Tiers:
             hits = _search.Searcher(workspace, filters).search(query, limit)
         return [SearchResult(hit.id, hit.tier, hit.text) for hit in hits]
 
+    @_again_if_healed
     def load(self, *, agent: str = "main") -> str:
         """The text that an agent of this type is given at its start."""
         with _opened(self._project) as workspace:
-            return workspace.index.with_repair(_load, hosts.DEFAULT, agent.lower())[0]
+            return _load(workspace.index, hosts.DEFAULT, agent.lower())[0]
 
+    @_again_if_healed
     def add_lesson(
         self,
         *,
@@ -122,6 +129,7 @@ class Tiers:
         with _opened(self._project) as workspace:
             return _memory(_record.record(workspace, lesson, "local", {}))
 
+    @_again_if_healed
     def match_lesson(self, error: str, *, command: str = "") -> Memory | None:
         """The lesson that the failure hook would give for this output, if any."""
         with _opened(self._project) as workspace:

@@ -69,7 +69,7 @@ def build_server(folder: str) -> MCPServer[None]:
         """The project's rules, conventions and decisions. Call it once at the start of a task,
         unless a <tiers-memory> block is already in the conversation."""
         with memory() as workspace:
-            return workspace.index.with_repair(load, "mcp", "main")[0]
+            return load(workspace.index, "mcp", "main")[0]
 
     @server.tool(annotations=_WRITES)
     def remember(text: str, quote: str = "") -> str:

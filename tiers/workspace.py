@@ -22,8 +22,9 @@ from tiers.notes.kinds import Tier
 from tiers.notes.scan import TIERS
 from tiers.project import inbox
 from tiers.project.paths import Project, user_history
-from tiers.state.database import State, is_damage, open_state, set_aside
-from tiers.state.refusals import naming_refusals
+from tiers.state.database import State, open_state
+from tiers.state.healing import healing, naming_refusals
+from tiers.state.sql import PATIENCE
 from tiers.system.errors import TiersError
 from tiers.system.files import stamp_of
 
@@ -39,10 +40,12 @@ if TYPE_CHECKING:
 class Workspace:
     def __init__(self, project: Project, cleanup: ExitStack) -> None:
         self.project = project
-        self.index = Index(project)
         self.is_rehearsal = False
         self._cleanup = cleanup
-        cleanup.callback(self.index.close)
+
+    @cached_property
+    def index(self) -> Index:
+        return self._cleanup.enter_context(closing(Index(self.project)))
 
     @cached_property
     def settings(self) -> Settings:
@@ -80,17 +83,36 @@ class Workspace:
         self.state = self._cleanup.enter_context(closing(self.state.throwaway_copy()))
         self.is_rehearsal = True
 
+    def close_caches(self) -> None:
+        """Let go of the caches, so that they can be deleted. Their next use opens them again."""
+        for name in ("index", "conversation", "embedder"):
+            if cache := vars(self).pop(name, None):
+                cache.close()
+
     def refresh(self, *tiers: Tier) -> None:
-        self.index.with_repair(refresh, *(tiers or TIERS))
+        """Bring the index up to date. If notes have gone by accident, they are restored first."""
+        refresh(self.index, *(tiers or TIERS))
+        if self.index.met_changes:
+            if self.safeguard():
+                refresh(self.index, *(tiers or TIERS))
+            self.index.met_changes = False
+
+    def safeguard(self) -> bool:
+        """Restore lost notes and copy changed ones. Returns whether there was anything to say."""
+        import logging
+
+        from tiers.state.safekeeping import safeguard
+
+        told = safeguard(self.project, PATIENCE)
+        for line in told:
+            logging.getLogger("tiers").warning(line)
+        return bool(told)
 
     def notes(self, *tiers: Tier) -> list[Note]:
         from tiers.index import catalog
 
-        def read(index: Index) -> list[Note]:
-            refresh(index, *(tiers or TIERS))
-            return catalog.all_notes(index, *tiers)
-
-        return self.index.with_repair(read)
+        self.refresh(*tiers)
+        return catalog.all_notes(self.index, *tiers)
 
     def find(self, prefix: str) -> Note:
         from tiers.index import catalog
@@ -164,29 +186,20 @@ class Workspace:
 
 
 @contextmanager
-def opened(project: Project, in_haste: bool = False) -> Iterator[Workspace]:
-    """Open a project. Damage that shows only halfway through is cleared for the next run.
+def opened(project: Project, only_to_search: bool = False) -> Iterator[Workspace]:
+    """Open a project, and put right a change cut short, a purge made elsewhere, and lost notes.
 
-    A reader that is `in_haste` leaves out the checks that nothing on disk calls for.
+    A search, which an agent waits for, leaves out the checks that nothing on disk calls for.
     """
-    try:
-        with naming_refusals(), ExitStack() as cleanup:
-            if not in_haste or not os.path.exists(project.index):
-                require_sqlite()
-            workspace = Workspace(project, cleanup)
-            # Reading the settings refuses a store of a newer format.
-            _ = in_haste or workspace.settings
-            if project.initialised and not (in_haste and _is_repaired(workspace)):
-                _repair(workspace, cleanup)
-            yield workspace
-    except sqlite3.DatabaseError as error:
-        if not is_damage(error):
-            raise
-        _clear_damage(project)
-        raise TiersError(
-            f"A database in {project.state_folder} was damaged and has been replaced, and no "
-            "memory was lost; run the command again."
-        ) from None
+    with naming_refusals(), healing(project), ExitStack() as cleanup:
+        if not only_to_search or not os.path.exists(project.index):
+            require_sqlite()
+        workspace = Workspace(project, cleanup)
+        # Reading the settings refuses a store of a newer format.
+        _ = only_to_search or workspace.settings
+        if project.initialised and not (only_to_search and _is_repaired(workspace)):
+            _repair(workspace)
+        yield workspace
 
 
 def _is_repaired(workspace: Workspace) -> bool:
@@ -194,13 +207,14 @@ def _is_repaired(workspace: Workspace) -> bool:
     return not is_cut_short and workspace.state.meta.get("repaired_at") == _user_history_stamp()
 
 
-def _repair(workspace: Workspace, cleanup: ExitStack) -> None:
-    from tiers.repair import repair
+def _repair(workspace: Workspace) -> None:
+    from tiers.erase import follow_user_history
+    from tiers.state.journal import recover
 
     state, stamp = workspace.state, _user_history_stamp()
-    if repair(workspace.project, state):
-        workspace.index.close()
-        workspace.index = cleanup.enter_context(closing(Index(workspace.project)))
+    recover(workspace.project, state)
+    workspace.safeguard()
+    follow_user_history(workspace.project, state)
     if not state.is_read_only and state.meta.get("repaired_at") != stamp:
         with suppress(sqlite3.OperationalError):
             state.meta.set("repaired_at", stamp)
@@ -214,15 +228,3 @@ def _user_history() -> AbstractContextManager[UserHistory]:
     from tiers.state.user_history import opened_user_history
 
     return opened_user_history()
-
-
-def _clear_damage(project: Project) -> None:
-    from tiers.index.database import discard
-
-    discard(project.index)
-    discard(project.state_file("conversation", "index.db"))
-    discard(project.state_file("vectors.db"))
-    with closing(open_state(project)) as state:
-        damage = state.damage()
-    if damage:
-        set_aside(project, damage)

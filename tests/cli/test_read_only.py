@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 import pytest
 from shop import MISSING_YAML, TIERS
 
-from tiers.state.snapshot import snapshot
+from tiers.state.connection import snapshot
 
 RULE = "Never use floats for money."
 READER = """

@@ -11,10 +11,9 @@ import sys
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from shop import REPOSITORY
 
 from tiers.hooks import wire
-from tiers.index import database
+from tiers.state import connection
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(),
@@ -40,9 +39,9 @@ def test_replies_are_written_as_with_json(reply):
 
 
 def test_the_private_sqlite_names_are_the_public_ones():
-    assert database.connect is sqlite3.connect
-    assert database.Connection is sqlite3.Connection
-    assert database.DatabaseError is sqlite3.DatabaseError
+    assert connection.connect is sqlite3.connect
+    assert connection.Connection is sqlite3.Connection
+    assert connection.DatabaseError is sqlite3.DatabaseError
 
 
 @pytest.mark.parametrize(
@@ -54,18 +53,4 @@ def test_the_private_sqlite_names_are_the_public_ones():
 )
 def test_they_work_without_their_public_packages(use):
     check = f"{use}; import sys; assert not {{'json', 'sqlite3', 're'}} & set(sys.modules)"
-    subprocess.run([sys.executable, "-I", "-S", "-c", check], check=True)
-
-
-def test_sqlite_works_without_functools_and_leaves_it_as_it_was():
-    check = f"""
-import sys
-sys.path.append({str(REPOSITORY)!r})
-from tiers.index.bare_sqlite import connect
-assert not {{"functools", "collections"}} & set(sys.modules)
-database = connect(":memory:")
-assert [database.execute("SELECT ?", (n,)).fetchone() for n in (1, 2)] == [(1,), (2,)]
-import functools, sqlite3
-assert functools.partial and sqlite3.connect is connect
-"""
     subprocess.run([sys.executable, "-I", "-S", "-c", check], check=True)

@@ -23,16 +23,14 @@ def hurried_load(shop):
         return load(index, "claude", "main")[0], index.behind
 
 
-def test_the_first_batch_holds_the_pinned_and_the_important(shop, monkeypatch):
+def test_the_first_batch_holds_the_users_own_notes(shop, monkeypatch):
     monkeypatch.setattr(indexer, "_BATCH", 3)
-    shop.note("pinned.md", f"---\npinned: true\n---\n{RULE}\n".encode("utf-16"))
-    shop.note("important.md", "---\nimportance: 0.9\n---\nBack up before migrating.\n")
     shop.note("local/mine.md", "My sandbox is quokka.\n")
     for number in range(9):
-        shop.note(f"{number}.md", f"---\npinned: false\n---\nFiller {number}.\n")
+        shop.note(f"{number}.md", f"Filler {number}.\n")
     text, is_behind = hurried_load(shop)
     assert is_behind
-    assert all(part in text for part in (RULE, "Back up", "quokka"))
+    assert "quokka" in text
 
 
 def test_a_new_note_is_given_while_another_process_writes_the_index(shop):

@@ -59,3 +59,20 @@ def test_a_purge_reaches_the_copy_of_a_stashed_note(shop, by_id):
     assert [path.name for path, data in kept.items() if b"ightjar" in data] == []
     shop.git("stash", "drop")
     assert shop.knowledge() == []
+
+
+@pytest.mark.parametrize("scope", [[], ["--user"]])
+@pytest.mark.parametrize("option", ["--guard-text", "--guard-path", "--tag"])
+def test_a_purge_reaches_front_matter(shop, home, scope, option):
+    shop.run("remember", "Never name the unreleased product.", option, "Nightjar", *scope)
+    shop.run("remember", "Deploy on Tuesdays.")
+    shop.run("forget", "--purge", "--text", "Nightjar")
+    files = [path for top in (shop.root, home) for path in top.rglob("*") if path.is_file()]
+    assert not [path for path in files if b"ightjar" in path.read_bytes()]
+    assert shop.knowledge() == ["Deploy on Tuesdays."]
+
+
+def test_a_word_that_tiers_puts_in_every_file_purges_no_note(shop):
+    shop.run("remember", "Deploy on Tuesdays.")
+    shop.run("forget", "--purge", "--text", "origin")
+    assert shop.knowledge() == ["Deploy on Tuesdays."]

@@ -1,7 +1,9 @@
 """Accidents lose no note, and what is deleted on purpose stays deleted."""
 
 import shutil
+from unittest.mock import Mock
 
+import pytest
 from shop import Shop
 
 from tiers.project.inbox import take_notices
@@ -90,17 +92,25 @@ def test_git_clean_does_not_take_a_note_that_was_shared_but_not_committed(shop):
     assert shop.knowledge() == RULES[:2]
 
 
-def test_a_note_outlives_its_worktree_and_is_not_doubled_by_a_late_merge(shop):
+def test_an_uncommitted_note_outlives_its_worktree(shop):
     side = worktree(shop)
-    keep(side, RULES[0])
     keep(side, RULES[0], scope="shared")
-    side.commit()
-    assert shop.knowledge() == []
     shop.git("worktree", "remove", "--force", side.root)
     assert shop.knowledge() == RULES[:1]
     assert "as local" in take_notices(shop.project)[0]
-    shop.git("merge", "-q", "side")
-    assert [memory["scope"] for memory in shop.memories()] == ["shared"]
+
+
+@pytest.mark.parametrize(
+    ("fate", "scope"), [(("merge", "-q", "side"), "shared"), (("branch", "-D", "side"), "local")]
+)
+def test_a_committed_note_waits_for_the_fate_of_its_branch(shop, fate, scope):
+    side = worktree(shop)
+    keep(side, RULES[0], scope="shared")
+    side.commit()
+    shop.git("worktree", "remove", "--force", side.root)
+    assert shop.knowledge() == []
+    shop.git(*fate)
+    assert [memory["scope"] for memory in shop.memories()] == [scope]
 
 
 def test_a_merged_worktree_leaves_nothing_to_restore(shop):
@@ -123,10 +133,69 @@ def test_nothing_is_shared_into_a_store_that_git_ignores(shop, caplog):
         assert "share" not in {proposal.kind for proposal in proposals(workspace)}
 
 
-def test_what_was_lost_before_there_were_copies_is_restored_from_the_history(shop):
-    keep(shop, *RULES[:2])
-    (shop.history / "spares.db").unlink()
-    shop.sql("DELETE FROM meta WHERE key = 'looked_for_earlier_loss'")
+def test_a_plain_git_clean_spares_committed_notes_and_loses_no_other(shop):
+    keep(shop, "Deploy on Tuesdays.", scope="shared")
+    shop.commit()
+    keep(shop, *RULES, scope="shared")
+    shop.git("clean", "-fdq")
+    assert shop.knowledge() == sorted([*RULES, "Deploy on Tuesdays."])
+
+
+def test_a_shared_note_deleted_by_hand_stays_deleted(shop):
+    notes = keep(shop, *RULES, scope="shared")
+    (shop.root / notes[0].path).unlink()
+    assert shop.knowledge() == RULES[1:]
+    shop.commit()
+    shop.git("rm", "-rq", shop.store / "knowledge")
+    assert shop.knowledge() == []
+
+
+def test_a_note_forgotten_after_its_merge_does_not_return_with_the_worktree(shop):
+    side = worktree(shop)
+    [note] = keep(side, RULES[0], scope="shared")
+    side.commit()
+    shop.git("merge", "-q", "side")
+    shop.run("forget", note.id)
+    shop.git("worktree", "remove", side.root)
+    assert shop.knowledge() == []
+
+
+def test_a_note_deleted_on_its_branch_does_not_return_when_that_goes(shop):
+    side = worktree(shop)
+    [note] = keep(side, RULES[0], scope="shared")
+    side.commit()
+    side.git("rm", "-q", note.path)
+    assert side.knowledge() == []
+    shop.git("worktree", "remove", "--force", side.root)
+    shop.git("branch", "-D", "side")
+    assert shop.knowledge() == []
+
+
+def test_changing_branch_restores_nothing(shop):
+    shop.git("switch", "-qc", "side")
+    keep(shop, *RULES, scope="shared")
+    shop.commit()
+    shop.git("switch", "-q", "main")
+    assert shop.knowledge() == []
+    shop.git("switch", "-q", "side")
+    assert [memory["scope"] for memory in shop.memories()] == ["shared"] * 3
+
+
+@pytest.mark.parametrize("is_renamed", [False, True])
+def test_notes_that_were_moved_by_hand_are_not_doubled(shop, is_renamed):
+    for number, note in enumerate(keep(shop, *RULES)):
+        path = shop.root / note.path
+        path = path.rename(shop.store / "knowledge" / (f"{number}.md" if is_renamed else path.name))
+        if not is_renamed:
+            path.write_text(path.read_text() + "\n")
+    assert shop.knowledge() == RULES
+
+
+def test_a_restore_that_was_killed_is_finished(shop, monkeypatch):
+    keep(shop, *RULES)
     shop.git("clean", "-xfdq")
-    assert shop.knowledge() == RULES[:2]
-    assert "restored from the history" in take_notices(shop.project)[0]
+    with monkeypatch.context() as patch:
+        patch.setattr("os.utime", Mock(side_effect=KeyboardInterrupt))
+        with pytest.raises(KeyboardInterrupt):
+            shop.knowledge()
+    assert shop.knowledge() == RULES

@@ -65,3 +65,28 @@ def test_an_old_stash_does_not_hold_back_a_later_edit(shop, monkeypatch):
     shop.knowledge()
     shop.git("clean", "-xfdq")
     assert shop.knowledge() == ["Always sign commits with SSH."]
+
+
+def test_popping_one_stash_does_not_give_up_on_another(shop):
+    keep(shop, RULES[:2])
+    shop.git("stash", "--all")
+    keep(shop, RULES[2:])
+    shop.git("stash", "--all")
+    assert shop.knowledge() == []
+    shop.git("stash", "pop")
+    assert shop.knowledge() == RULES[2:]
+    shop.git("stash", "drop")
+    assert shop.knowledge() == RULES
+
+
+@pytest.mark.parametrize("is_staged", [False, True])
+def test_one_shared_note_in_a_dropped_stash_is_restored_by_a_hook(shop, is_staged):
+    keep(shop, RULES[:1], "shared")
+    if is_staged:
+        shop.git("add", "-A")
+    shop.git("stash", "--include-untracked")
+    assert RULES[0] not in shop.spawn()
+    shop.settle()
+    shop.git("stash", "drop")
+    assert RULES[0] in shop.spawn()
+    shop.settle()

@@ -7,7 +7,7 @@ import pytest
 from records import assistant, user
 from shop import Shop
 
-from tiers.review.user_purge import purge_everywhere
+from tiers.review.purge import purge
 from tiers.semantic.remember import forget, remember
 from tiers.setup.install import install
 from tiers.worker.run import upkeep
@@ -52,9 +52,7 @@ def test_a_purge_reaches_every_project(shop, billing, home, by_text):
     [note] = say(shop, SAID)
     say(billing, SAID)
     billing.transcript(user(SAID), assistant("OK."))
-    purge_everywhere(
-        shop.project, *(([], ["Nightjar"]) if by_text else ([note.id], [])), dry_run=False
-    )
+    purge(shop.project, *(([], ["Nightjar"]) if by_text else ([note.id], [])), dry_run=False)
     assert not readable(shop.root, billing.root, home / ".local")
     upkeep(billing.project)
     assert not readable(shop.root, billing.root, home / ".local")
@@ -64,7 +62,7 @@ def test_a_purge_reaches_every_project(shop, billing, home, by_text):
 def test_a_project_that_was_away_follows_the_purge_when_it_is_opened(shop, billing):
     [note] = say(billing, SAID)
     moved = Shop(shutil.move(billing.root, billing.root.with_name("moved")))
-    purge_everywhere(shop.project, [note.id], [], dry_run=False)
+    purge(shop.project, [note.id], [], dry_run=False)
     assert moved.knowledge() == []
     assert not readable(moved.root)
 

@@ -8,8 +8,6 @@ from __future__ import annotations
 import marshal
 import os
 
-from tiers import __version__
-from tiers.notes.scan import fingerprint, scan
 from tiers.project.paths import Project
 from tiers.system.files import is_current
 
@@ -55,15 +53,13 @@ class Armed:
 
 
 def saved_guards(project: Project) -> list[Armed] | None:
-    """Return the guards as last saved, or None if anything that they come from has changed."""
+    """Return the guards as last saved, or None if their notes or any folder have changed."""
     try:
         with open(guards_file(project), "rb") as file:
-            version, context, fingerprints, guards = marshal.loads(file.read())
+            watched, guards = marshal.loads(file.read())
     except (OSError, EOFError, ValueError, TypeError):
         return None
-    if version != __version__ or not is_current(context):
-        return None
-    if fingerprints != [fingerprint(scan(project, tier)) for tier in GUARDING_TIERS]:
+    if project.settings_files()[0] not in watched or not is_current(watched):
         return None
     return [Armed(**fields) for fields in guards]
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 import marshal
 from contextlib import suppress
 
-from tiers import __version__
 from tiers.guards.armed import GUARDING_TIERS, Armed, guards_file
-from tiers.index.catalog import GuardedNote, guarded_notes, overridden_passages
+from tiers.index.catalog import GuardedNote, guarded_notes, overridden_passages, stamps_of_guarded
 from tiers.index.index import Index
 from tiers.index.refresh import refresh
 from tiers.notes.guard import words_of
@@ -22,9 +21,12 @@ _LONGEST_REASON = 1200
 def arm_guards(index: Index) -> list[Armed]:
     refresh(index, *GUARDING_TIERS)
     armed = [_armed(guarded) for guarded in guards_in_force(index)]
-    fingerprints = [index.get(f"files:{tier}") for tier in GUARDING_TIERS]
-    saved = (__version__, index.get("context"), fingerprints, [vars(guard) for guard in armed])
-    if not index.behind:
+    scanned = [index.get(f"files:{tier}") for tier in GUARDING_TIERS]
+    if all(scanned) and not index.behind:
+        watched = index.get("context") | stamps_of_guarded(index)
+        for folders, _ in scanned:
+            watched |= folders
+        saved = (watched, [vars(guard) for guard in armed])
         with suppress(OSError):
             write_atomically(guards_file(index.project), marshal.dumps(saved), private=True)
     return armed

@@ -32,7 +32,7 @@ def update_guards(revision: Revision) -> None:
     state = revision.state
     after, newest = state.meta.number("guards_through"), state.tool_calls.newest_number()
     passed = {lesson for lesson, tally in state.outcomes.tallies().items() if tally.passed}
-    guarded = revision.workspace.index.with_repair(_guarded_ids)
+    guarded = _guarded_ids(revision.workspace.index)
     for note in _learned(revision, guarded):
         revision.attempt(_disarm, revision, note, after, note.id in passed)
     for finding in findings(state, after):

@@ -15,6 +15,7 @@ from tiers.notes.kinds import Tier
 from tiers.notes.note import Note
 from tiers.notes.scan import TIERS
 from tiers.system.errors import TiersError
+from tiers.system.files import stamp_of
 from tiers.text.terms import terms
 from tiers.text.width import shorten
 
@@ -131,6 +132,13 @@ def guarded_notes(index: Index) -> list[GuardedNote]:
         GuardedNote(to_note(data), Guard.stored(json.loads(guard)), text)
         for data, guard, text in rows
     ]
+
+
+def stamps_of_guarded(index: Index) -> dict[str, int]:
+    """Return the files that hold guards, as they were when they were read."""
+    query = "SELECT path, stamp FROM notes WHERE row IN (SELECT note FROM guards)"
+    # A second file with one id has no stamp of its own in the index.
+    return {path: stamp or stamp_of(path) for path, stamp in index.db.execute(query)}
 
 
 def overriding_notes(index: Index) -> list[Note]:

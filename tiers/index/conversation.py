@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import re
-import sqlite3
 from collections import defaultdict
 from itertools import accumulate, islice
 
-from tiers.index.database import discard, in_memory, is_busy, open_cache
-from tiers.index.index import VERSION
 from tiers.project.paths import Project
+from tiers.state.connection import open_database
 from tiers.state.database import State
 from tiers.state.messages import Outline
 from tiers.state.sql import PATIENCE, transaction
@@ -35,40 +34,16 @@ _SUBSTANCE, _SUBSTANTIAL = 0.25, 400
 
 class ConversationIndex:
     def __init__(self, project: Project, state: State) -> None:
-        self._path = project.state_file("conversation", "index.db")
         self._state = state
-        self._db = open_cache(self._path, _SCHEMA, VERSION, PATIENCE)
+        path = os.path.join(project.cache_folder, "conversation.db")
+        self._db = open_database(path, (_SCHEMA,), PATIENCE, is_cache=True)
 
     def close(self) -> None:
         self._db.close()
 
-    def rebuild(self) -> None:
-        self.close()
-        discard(self._path)
-        self._db = open_cache(self._path, _SCHEMA, VERSION, PATIENCE)
-        try:
-            self._catch_up()
-        except sqlite3.DatabaseError:
-            self.close()
-            self._db = in_memory(_SCHEMA)
-            self._catch_up()
-
-    def refresh(self) -> None:
-        try:
-            self._catch_up()
-        except sqlite3.DatabaseError as error:
-            if not is_busy(error):
-                self.rebuild()
-
     def scores(self, query: str, allowed: set[int] | None, limit: int) -> dict[int, float]:
         """BM25 for the best matches, by message id."""
-        try:
-            return self._scores(query, allowed, limit + _POOL)
-        except sqlite3.DatabaseError:
-            self.rebuild()
-            return self._scores(query, allowed, limit + _POOL)
-
-    def _scores(self, query: str, allowed: set[int] | None, pool: int) -> dict[int, float]:
+        pool = limit + _POOL
         wanted = list(dict.fromkeys(terms(query)))[: limits.QUERY_TERMS]
         if not wanted:
             return {}
@@ -98,9 +73,7 @@ class ConversationIndex:
         """Which copy is indexed, and up to which message."""
         return self._db.execute("SELECT * FROM progress").fetchone() or ("", 0)
 
-    def _catch_up(self) -> None:
-        # Most builds of SQLite would leave the words of an expired copy in the file's free pages.
-        self._db.execute("PRAGMA secure_delete = ON")
+    def refresh(self) -> None:
         copy = self._state.meta.get("identity")
         newest = self._state.messages.newest_id()
         while self._progress() != (copy, newest):

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 import re
+import sqlite3
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tiers.index.vectors import vectors_file
 from tiers.project.health import report_health
 from tiers.project.paths import Project, user_folder
 from tiers.system.errors import TiersError
@@ -40,12 +42,12 @@ def load_embedder(project: Project, name: str) -> Embedder:
         weights = next((folder / file for file in _WEIGHTS if (folder / file).is_file()), None)
         if not weights:
             raise TiersError(f"{folder} holds no model.onnx; set embed_model to an ONNX model.")
-        return Embedder(project.state_file("vectors.db"), name, weights, folder / "tokenizer.json")
+        return Embedder(vectors_file(project), name, weights, folder / "tokenizer.json")
     except ImportError:
         raise TiersError(
             "Embeddings need their libraries; install Tiers with the `embed` extra."
         ) from None
-    except TiersError:
+    except (TiersError, sqlite3.DatabaseError):
         raise
     except Exception as error:  # noqa: BLE001 - the hub, the tokenizer and ONNX share no base class
         cause = shorten(str(error), 160)

@@ -7,22 +7,16 @@ from __future__ import annotations
 
 import marshal
 
-from tiers import __version__
-from tiers.index.database import Connection, DatabaseError, discard, in_memory, is_busy, open_cache
 from tiers.project.paths import Project
+from tiers.state.connection import Connection, DatabaseError, is_busy, open_database
+from tiers.system.errors import TiersError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any, Concatenate, ParamSpec, TypeVar
+    from typing import Any
 
     from tiers.notes.kinds import Tier
 
-    Arguments = ParamSpec("Arguments")
-    Result = TypeVar("Result")
-
-# Each release indexes afresh, so that its parser and terms may change freely.
-VERSION = int.from_bytes(__version__.encode()) % 1_000_000_007
 SCHEMA = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE notes (
@@ -41,7 +35,9 @@ CREATE TABLE annotations (
 CREATE TABLE guards (note INTEGER, guard TEXT, text TEXT);
 CREATE INDEX guards_by_note ON guards (note);
 CREATE INDEX sections_by_note ON sections (note);
-CREATE INDEX sections_with_paths ON sections (paths) WHERE paths != '';
+CREATE TABLE globs (section INTEGER, start TEXT, pattern TEXT);
+CREATE INDEX globs_by_start ON globs (start);
+CREATE INDEX globs_by_section ON globs (section);
 CREATE INDEX notes_overriding ON notes (row) WHERE is_overriding;
 CREATE INDEX sections_overridden ON sections (id) WHERE given IS NOT NULL;
 CREATE VIRTUAL TABLE knowledge_terms USING fts5 (terms, related, triggers, tokenize = 'ascii');
@@ -56,26 +52,33 @@ CREATE VIRTUAL TABLE signature_terms USING fts5 (terms, tokenize = 'ascii')
 
 
 class Index:
-    """`patience` is how long to wait for a writer, and `allowance` how long to spend indexing."""
+    """`patience` is how long to wait for a writer, and `allowance` how long to spend indexing.
+
+    It is `behind` if it ran out of either, and `met_changes` if it had to read any file again.
+    """
 
     def __init__(self, project: Project, patience: float = 60, allowance: float = 1e9) -> None:
         self.project = project
         self.patience = patience
         self.allowance = allowance
-        self.behind = False
-        self.db = self._open()
+        self.behind = self.met_changes = False
+        try:
+            self.db = self._open(project.index if project.initialised else None)
+        except (DatabaseError, TiersError) as error:
+            if isinstance(error, DatabaseError) and not is_busy(error):
+                raise
+            # Another process is still making the file.
+            self.db, self.behind = self._open(None), True
 
-    def _open(self) -> Connection:
-        if not self.project.initialised:
-            return in_memory(SCHEMA)
-        return open_cache(self.project.index, SCHEMA, VERSION, self.patience)
+    def _open(self, path: str | None) -> Connection:
+        return open_database(path, (SCHEMA,), self.patience, is_cache=True)
 
     def close(self) -> None:
         self.db.close()
 
     def go_on_in_memory(self) -> None:
         """Leave the file to the process that is writing it, and work on a copy."""
-        copy = in_memory(SCHEMA)
+        copy = self._open(None)
         # Readers never wait for a writer, since the index has a write-ahead log.
         self.db.backup(copy)
         self.db.close()
@@ -85,32 +88,11 @@ class Index:
         row = self.db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
         try:
             return row and marshal.loads(row[0])
-        except (ValueError, TypeError) as error:
+        except (ValueError, TypeError, EOFError) as error:
             raise DatabaseError(f"The index's {key} is damaged.") from error
 
     def put(self, key: str, value: Any) -> None:
         self.db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, marshal.dumps(value)))
-
-    def with_repair(
-        self,
-        action: Callable[Concatenate[Index, Arguments], Result],
-        *given: Arguments.args,
-        **named: Arguments.kwargs,
-    ) -> Result:
-        """Run an action on the index; if that finds it damaged, rebuild it and run it again."""
-        try:
-            return action(self, *given, **named)
-        except (DatabaseError, EOFError) as error:
-            self.db.close()
-            if not (isinstance(error, DatabaseError) and is_busy(error)):
-                discard(self.project.index)
-            self.db = self._open()
-        try:
-            return action(self, *given, **named)
-        except DatabaseError:
-            self.db.close()
-            self.db = in_memory(SCHEMA)
-            return action(self, *given, **named)
 
 
 def terms_table(tier: Tier) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import sqlite3
 import time
 from collections.abc import Iterator, Mapping
@@ -12,21 +13,21 @@ from dataclasses import asdict, replace
 
 from tiers.index.index import Index, terms_table
 from tiers.index.overrides import apply_overrides
-from tiers.index.urgency import most_needed_first
 from tiers.notes import serena
 from tiers.notes.folders import place_of
+from tiers.notes.globs import patterns_of
 from tiers.notes.guard import Guard
 from tiers.notes.kinds import Tier
 from tiers.notes.note import Note, path_id
 from tiers.notes.read import Unreadable, read_note
-from tiers.notes.scan import TIERS, Listing, fingerprint
+from tiers.notes.scan import TIERS, Listing, fingerprint, folder_stamps
 from tiers.notes.sections import sections_of
 from tiers.project.settings import Settings, load_settings
 from tiers.state.annotations import Annotation, text_key
-from tiers.state.database import State, peek_at_state
-from tiers.state.safekeeping import restore_lost
+from tiers.state.database import State, open_state
 from tiers.state.sql import transaction
-from tiers.system.files import stamps
+from tiers.system.errors import TiersError
+from tiers.system.files import modified, stamps
 from tiers.text.everyday import EVERYDAY
 from tiers.text.synonyms import related_terms
 from tiers.text.terms import joined_terms, terms
@@ -42,6 +43,7 @@ def writing(index: Index) -> Iterator[None]:
     with transaction(index.db):
         yield
         index.put("generation", os.urandom(8))
+    index.met_changes = True
 
 
 def transaction_on(index: Index) -> AbstractContextManager[None]:
@@ -53,9 +55,9 @@ def read_context(index: Index) -> None:
     """Copy in what hooks need beside the notes: settings, Serena's patterns, and rankings."""
     project = index.project
     watched = [*project.settings_files(), *serena.config_files(project)]
-    # Removing a worktree may take notes with it.
-    watched.append(os.path.join(project.common_dir or project.state_folder, "worktrees"))
-    restore_lost(project, index.patience)
+    # Removing a worktree, or dropping a stash, may take notes with it.
+    git_folder = project.common_dir or project.state_folder
+    watched += [os.path.join(git_folder, name) for name in ("worktrees", "logs/refs/stash")]
     context = stamps([*watched, project.state_file("rankings")])
     settings, _ = load_settings(project)
     ignored = serena.read_patterns(project).ignored
@@ -88,9 +90,11 @@ def read_files(index: Index, tier: Tier, listings: list[Listing]) -> None:
     refused += [(ascii(path), "has a name that is not UTF-8") for path in found if _is_odd(path)]
     known = dict(index.db.execute("SELECT path, stamp FROM notes WHERE tier = ?", (tier,)))
     changed = [path for path in found if known.get(path) != found[path] and not _is_odd(path)]
-    if len(changed) > _BATCH:
-        changed = most_needed_first({path: found[path] for path in changed}, listings)
-    settled = True
+    # An agent that cannot wait for all is given the user's own notes, and then the newest.
+    own = tuple(listing.folder for listing in listings if listing.scope != "shared")
+    changed.sort(key=lambda path: (path.startswith(own), found[path]), reverse=True)
+    folders = folder_stamps(index.project, tier, listings)
+    settled = not any(map(_is_fresh, folders))
     with writing(index):
         index.put(f"files:{tier}", None)
         index.put(f"refused:{tier}", refused)
@@ -114,14 +118,17 @@ def read_files(index: Index, tier: Tier, listings: list[Listing]) -> None:
         apply_overrides(index)
         count = "SELECT count(*) FROM sections WHERE tier = ?"
         index.put(f"size:{tier}", index.db.execute(count, (tier,)).fetchone()[0])
-        index.put(f"files:{tier}", fingerprint(listings) if settled else None)
+        index.put(f"files:{tier}", (folders, fingerprint(listings)) if settled else None)
 
 
 def _copy_state(index: Index, settings: Settings) -> None:
     """Copy what ranking needs from `state.db`, which hooks never open otherwise."""
     rows = []
-    if state := peek_at_state(index.project):
-        with suppress(sqlite3.DatabaseError), closing(state):
+    if index.project.initialised:
+        with (
+            suppress(sqlite3.OperationalError, TiersError),
+            closing(open_state(index.project, index.patience)) as state,
+        ):
             rows = list(_rankings(state, settings, index.project.worktree))
             if (version := state.meta.get("annotations")) != (index.get("annotations") or ""):
                 _copy_annotations(index, state.annotations.by_text_key())
@@ -168,16 +175,14 @@ def _is_odd(path: str) -> bool:
 
 
 def _is_fresh(path: str) -> bool:
-    try:
-        return abs(time.time() - os.path.getmtime(path)) < SETTLING_SECONDS
-    except OSError:
-        return True
+    return abs(time.time() - modified(path)) < SETTLING_SECONDS
 
 
 def _drop(index: Index, path: str, tier: Tier) -> None:
     for (row,) in index.db.execute("SELECT row FROM notes WHERE path = ?", (path,)).fetchall():
         own = "SELECT row FROM sections WHERE note = ?"
         index.db.execute(f"DELETE FROM {terms_table(tier)} WHERE rowid IN ({own})", (row,))
+        index.db.execute(f"DELETE FROM globs WHERE section IN ({own})", (row,))
         index.db.execute("DELETE FROM sections WHERE note = ?", (row,))
         index.db.execute("DELETE FROM guards WHERE note = ?", (row,))
         index.db.execute("DELETE FROM notes WHERE row = ?", (row,))
@@ -249,6 +254,15 @@ def _add_sections(index: Index, row: int, note: Note) -> None:
         }
         added = _insert(index, "sections", values | words)
         _insert(index, terms_table(note.tier), {"rowid": added, **words})
+        for glob in note.paths or filter(None, paths.split("\n")):
+            for pattern in patterns_of(glob):
+                _insert(index, "globs", {"section": added, **_for_sqlite(pattern)})
+
+
+def _for_sqlite(pattern: str) -> dict[str, str]:
+    """Return a pattern as GLOB takes it, and the plain text that it starts with."""
+    start = re.split(r"[*?\[]", pattern)[0]
+    return {"start": start, "pattern": re.sub(r"(?<!\[)\[!", "[^", pattern)}
 
 
 def _stored(guard: Guard) -> str:

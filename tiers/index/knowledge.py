@@ -9,6 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+_LONGEST_PATH = 500
 _SELECT = """
 SELECT sections.id, key, coalesce(given, text), terms, related, triggers, agents, paths, is_scoped,
     day, stamp, pinned, importance, coalesce(strength, 1), coalesce(stale, '')
@@ -59,8 +60,16 @@ def sections_with_paths(index: Index) -> list[IndexedSection]:
     return list(map(IndexedSection, index.db.execute(f"{_SELECT} AND paths != ''")))
 
 
+def sections_covering(index: Index, name: str) -> list[IndexedSection]:
+    """Return the sections whose `paths` cover a file, without looking at the others."""
+    starts = [name[:length] for length in range(min(len(name), _LONGEST_PATH) + 1)]
+    query = f"SELECT section FROM globs WHERE start IN ({_marks(starts)}) AND ? GLOB pattern"
+    rows = index.db.execute(f"{_SELECT} AND sections.row IN ({query})", [*starts, name])
+    return list(map(IndexedSection, rows))
+
+
 def sections_with_keys(index: Index, keys: list[str]) -> list[IndexedSection]:
-    query = f"{_SELECT} AND key IN ({', '.join('?' * len(keys))})"
+    query = f"{_SELECT} AND key IN ({_marks(keys)})"
     return list(map(IndexedSection, index.db.execute(query, keys)))
 
 
@@ -84,3 +93,7 @@ def latest_day(index: Index) -> str:
 def uses_of(index: Index, term: str) -> dict[str, int]:
     """Return in how many sections a term is, by column: `terms`, `triggers` and `related`."""
     return dict(index.db.execute("SELECT col, doc FROM knowledge_counts WHERE term = ?", (term,)))
+
+
+def _marks(values: list[str]) -> str:
+    return ", ".join("?" * len(values))

@@ -9,7 +9,11 @@ _MOST_BRACKETS = 6
 
 
 def covers(glob: str, name: str) -> bool:
-    """Whether a glob matches a file or a folder above it.
+    return any(fnmatchcase(name, pattern) for pattern in patterns_of(glob))
+
+
+def patterns_of(glob: str) -> list[str]:
+    """Return the plain patterns for the files that a glob names, or that are in such a folder.
 
     `*` crosses folders, and `{a,b}` is either. `[slug]` is a name in brackets, as web frameworks
     have them, and `*.[jt]s` a choice of letters.
@@ -17,9 +21,9 @@ def covers(glob: str, name: str) -> bool:
     head, brace, rest = glob.partition("{")
     choices, closed, tail = rest.partition("}")
     if brace and closed and glob.count("{") < 4:
-        return any(covers(head + choice + tail, name) for choice in choices.split(","))
+        return [p for choice in choices.split(",") for p in patterns_of(head + choice + tail)]
     pattern = glob.removeprefix("./").strip("/").replace("**/", "*")
-    return any(fnmatchcase(name, p) or fnmatchcase(name, f"{p}/*") for p in _readings(pattern))
+    return [reading + below for reading in _readings(pattern) for below in ("", "/*")]
 
 
 def _readings(pattern: str) -> list[str]:

@@ -24,6 +24,7 @@ class Listing:
     def __init__(self, folder: str, scope: Scope) -> None:
         self.folder = folder
         self.scope = scope
+        self.stamp = stamp_of(folder)
         self.names: list[str] = []
         self.stamps: list[int] = []
         self.refused: dict[str, str] = {}
@@ -65,6 +66,12 @@ def scan(project: Project, tier: Tier) -> list[Listing]:
 def fingerprint(listings: list[Listing]) -> str:
     parts = (f"{x.folder}:{len(x.stamps)}:{sum(x.stamps)}:{sorted(x.refused)}" for x in listings)
     return ascii("|".join(parts))
+
+
+def folder_stamps(project: Project, tier: Tier, listings: list[Listing]) -> dict[str, int]:
+    """Return the stamps that change when a note comes or goes. A missing folder's is 0."""
+    stamps = {f: stamp_of(f) if project.refusal(f) else 0 for f, _ in roots(project, tier)}
+    return stamps | {listing.folder: listing.stamp for listing in listings}
 
 
 def _walk(

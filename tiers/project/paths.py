@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from tiers import __version__
 from tiers.system.errors import TiersError
 from tiers.system.files import is_within, read_text, write_text
 
@@ -58,7 +59,9 @@ class Project:
             index_name = f"index-{self.worktree}.db"
             self.main = _main_checkout(self.common_dir)
         self.state_folder = state_folder_of(root, self.common_dir)
-        self.index = os.path.join(self.state_folder, index_name)
+        # Each release indexes afresh, so that its parser and terms may change freely.
+        self.cache_folder = os.path.join(self.state_folder, "cache", __version__)
+        self.index = os.path.join(self.cache_folder, index_name)
         recorded = _first_line(self.state_file("store"))
         if not recorded and os.path.exists(self.state_file("store")):
             # A power cut emptied it.

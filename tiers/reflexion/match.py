@@ -181,4 +181,4 @@ def _rank(verdict: Verdict) -> tuple[float, int, bool, str]:
 
 def matching_lessons(index: Index, command: str, output: str) -> list[Verdict]:
     """Return the lessons that an agent is given for a failure: one, seldom two, or none."""
-    return best_lessons(index.with_repair(verdicts, Failure(command, output)))
+    return best_lessons(verdicts(index, Failure(command, output)))

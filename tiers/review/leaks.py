@@ -5,20 +5,18 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from tiers.index.database import discard
+from tiers.erase import erase, log_files, unsearchable_files
 from tiers.notes.compose import name_words
 from tiers.notes.note import Note
 from tiers.notes.read import Unreadable, read_bytes
-from tiers.project.handover import drop_requests
+from tiers.project.caches import cache_files
 from tiers.project.paths import LONG_WAIT, WORKER_LOCK, Project
 from tiers.revision import Revision, revising
-from tiers.state.safekeeping import drop_copies
 from tiers.state.user_history import opened_user_history
-from tiers.system.files import remove, write_text
+from tiers.system.files import read_text
 from tiers.system.locks import Lock
 from tiers.text.clean import clean
 from tiers.text.decode import decode
@@ -28,8 +26,6 @@ from tiers.workspace import Workspace, opened
 
 SCRUB = "tiers forget --purge --secrets"
 ROTATE = "A secret that was committed or sent to a model must be rotated."
-_LOGS = ("errors.log", "notices*", "health/*.error", "inbox/*")
-_CACHES = ("index*.db", "*/index.db", "*.guards", "vectors.db", "report.html", "state.db.damaged-*")
 # A copy that was cut short is known by this much of its start.
 _START = 12
 
@@ -62,49 +58,34 @@ def find_leaks(workspace: Workspace) -> Leaks:
     with opened_user_history() as history:
         for text in history.texts():
             leaks.check("memories' history", text)
-    for path in _files(workspace.project, _LOGS):
-        leaks.check("logs", _read(path))
+    for path in log_files(workspace.project):
+        leaks.check("logs", read_text(str(path)))
     if leaks.values:
         # These are made from the rest, and hold its words without their labels.
         copies = _Scrubber(leaks.values).copies
-        leaks.places.update(
-            "indexes and reports"
-            for path in _files(workspace.project, _CACHES)
-            if copies.search(_read(path))
-        )
+        for path in (*cache_files(workspace.project), *unsearchable_files(workspace.project)):
+            with suppress(FileNotFoundError):
+                if copies.search(path.read_text("utf-8", "replace")):
+                    leaks.places["indexes and reports"] += 1
     return leaks
 
 
 def scrub_secrets(project: Project, dry_run: bool) -> tuple[Leaks, list[Note]]:
     """Mask every stored secret, beyond undo. Returns them, and the read-only notes left."""
-    with Lock(project.state_file(WORKER_LOCK), LONG_WAIT):
-        with opened(project) as workspace:
-            leaks = find_leaks(workspace)
-            scrub = _Scrubber(leaks.values)
-            with revising(workspace, "purge", dry_run) as revision:
-                left = [note for note in leaks.notes if revision.workspace.is_read_only(note)]
-                # A note is renamed, and links to it mended, before those links are scrubbed.
-                for note in (*leaks.notes, *workspace.notes()):
-                    if not revision.workspace.is_read_only(note):
-                        _scrub_note(revision, revision.get(note.id) or note, scrub)
-            if dry_run:
-                return leaks, left
-            erasure = workspace.state.erasure
-            with workspace.state.transaction():
-                erasure.erase_secrets(scrub, revision.change.id)
-            erasure.compact()
-        with opened_user_history() as history:
-            history.scrub(scrub)
-        for path in _files(project, _LOGS):
-            if (safe := scrub(text := _read(path))) != text:
-                write_text(str(path), safe)
-        drop_copies(project, scrub.changes)
-        drop_requests(project, scrub.changes)
-        # Free pages and vectors cannot be searched, so these go whatever was found.
-        for path in _files(project, _CACHES):
-            discard(str(path))
-            remove(str(path))
-    return leaks, left
+    with Lock(project.state_file(WORKER_LOCK), LONG_WAIT), opened(project) as workspace:
+        leaks = find_leaks(workspace)
+        scrub = _Scrubber(leaks.values)
+        with revising(workspace, "purge", dry_run) as revision:
+            # A note is renamed, and links to it mended, before those links are scrubbed.
+            for note in (*leaks.notes, *workspace.notes()):
+                if not workspace.is_read_only(note):
+                    _scrub_note(revision, revision.get(note.id) or note, scrub)
+        if not dry_run:
+            workspace.close_caches()
+            erase(workspace.state, revision.change, [], scrub, spared=[])
+            with opened_user_history(for_writing=True) as history:
+                history.scrub(scrub)
+        return leaks, list(filter(workspace.is_read_only, leaks.notes))
 
 
 class _Scrubber:
@@ -127,9 +108,6 @@ class _Scrubber:
 
     def __call__(self, text: str) -> str:
         return self.copies.sub(MASK, redact(text))
-
-    def changes(self, text: str) -> bool:
-        return self(text) != text
 
 
 def _scrub_note(revision: Revision, note: Note, scrub: _Scrubber) -> None:
@@ -159,16 +137,4 @@ def _text_of(note: Note) -> str:
     try:
         return decode(read_bytes(note.path)).text
     except Unreadable:
-        return ""
-
-
-def _files(project: Project, patterns: tuple[str, ...]) -> Iterator[Path]:
-    for pattern in patterns:
-        yield from filter(Path.is_file, sorted(Path(project.state_folder).glob(pattern)))
-
-
-def _read(path: Path) -> str:
-    try:
-        return path.read_text("utf-8", "replace")
-    except FileNotFoundError:
         return ""

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from tiers import hosts
-from tiers.index.database import DatabaseError, is_busy
 from tiers.index.index import Index
 from tiers.index.refresh import refresh
+from tiers.state.connection import DatabaseError, is_busy
 from tiers.system.files import is_current, stamps
 
 

@@ -9,8 +9,8 @@ from math import log, pow
 from tiers.index.index import Index
 from tiers.index.knowledge import (
     IndexedSection,
+    sections_covering,
     sections_with_keys,
-    sections_with_paths,
     sections_with_terms,
     uses_of,
 )
@@ -59,7 +59,7 @@ def for_prompt(index: Index, prompt: str, agent: str, seen: set[str]) -> Recalle
 
 def for_paths(index: Index, paths: list[str], agent: str, seen: set[str]) -> Recalled:
     """Notes whose `paths` cover one of these files."""
-    refresh(index, "semantic")
+    refresh(index, "semantic", by_folders=True)
     return _covering(index, paths, agent, seen)
 
 
@@ -70,25 +70,16 @@ def _best(scored: list[tuple[float, IndexedSection]]) -> list[IndexedSection]:
 
 
 def _covering(index: Index, paths: list[str], agent: str, seen: set[str]) -> Recalled:
-    sections = [
-        s for s in sections_with_paths(index) if s.key not in seen and is_for(s.agents, agent)
-    ]
-    sections += [s for s in _left_for_later(index, seen) if is_for(s.agents, agent)]
-    if not sections:
-        return []
-    from tiers.notes.globs import covers
-
-    names = [index.project.shown(path).replace(os.sep, "/") for path in paths]
-    found = [
-        section
-        for section in sections
-        if any(covers(glob, name) for glob in section.paths.split("\n") for name in names)
-    ]
-    return list(map(_recalled, found))[: _limit(index)]
+    shown = (index.project.shown(path).replace(os.sep, "/") for path in paths)
+    names = [name.encode(errors="replace").decode() for name in shown]
+    found = [section for name in names for section in sections_covering(index, name)]
+    found += _left_for_later(index, seen, names)
+    new = {s.key: s for s in found if s.key not in seen and is_for(s.agents, agent)}
+    return list(map(_recalled, list(new.values())[: _limit(index)]))
 
 
-def _left_for_later(index: Index, seen: set[str]) -> list[IndexedSection]:
-    """Return what the spawn left out as being about other packages, with those as its paths."""
+def _left_for_later(index: Index, seen: set[str], names: list[str]) -> list[IndexedSection]:
+    """Return what the spawn left out as being about other packages, if some files are in those."""
     marked = {key.removeprefix(ELSEWHERE) for key in seen if key.startswith(ELSEWHERE)} - seen
     if not marked:
         return []
@@ -99,9 +90,12 @@ def _left_for_later(index: Index, seen: set[str]) -> list[IndexedSection]:
     sections = sections_with_keys(index, sorted(marked)[:_MOST_ELSEWHERE])
     named = {section.key: named_paths(root, section.text) for section in sections}
     packages = {name: package_of(root, name) for name in set().union(*named.values())}
-    for section in sections:
-        section.paths = "\n".join(packages[name] or name for name in named[section.key])
-    return [section for section in sections if section.paths]
+    reached = {
+        path
+        for path, package in packages.items()
+        if any(f"{name}/".startswith(f"{package or path}/") for name in names)
+    }
+    return [section for section in sections if reached.intersection(named[section.key])]
 
 
 def _score(weights: dict[str, float], section: IndexedSection) -> float:

@@ -18,8 +18,9 @@ from tiers.review.leaks import ROTATE, SCRUB, find_leaks
 from tiers.review.wiring import wiring_of
 from tiers.session.ingest import unread
 from tiers.session.locate import project_transcripts
-from tiers.state.database import set_aside
+from tiers.state.healing import set_aside_damaged
 from tiers.system.clock import local_minute
+from tiers.system.disks import shared_storage
 from tiers.system.files import modified, read_text
 from tiers.system.locks import is_held
 from tiers.system.processes import git
@@ -48,13 +49,8 @@ class Finding:
 
 
 def examine(workspace: Workspace) -> list[Finding]:
-    checks = (_wiring, _health, _worker, _store, _transcripts, _model, _history)
-    findings = [finding for check in checks for finding in check(workspace)]
-    # A damaged history has just been closed, and cannot be searched.
-    is_damaged = any(f.subject == "history" and f.status == "problem" for f in findings)
-    if is_damaged:
-        return findings
-    return [*findings, _secrets(workspace)]
+    checks = (_history, _wiring, _health, _worker, _store, _transcripts, _model)
+    return [*(finding for check in checks for finding in check(workspace)), _secrets(workspace)]
 
 
 def _secrets(workspace: Workspace) -> Finding:
@@ -191,12 +187,15 @@ def _model(workspace: Workspace) -> Iterator[Finding]:
 
 
 def _history(workspace: Workspace) -> Iterator[Finding]:
-    if damage := workspace.state.damage():
-        workspace.state.close()
-        set_aside(workspace.project, damage)
+    workspace.state.close()
+    del workspace.state
+    for name in set_aside_damaged(workspace.project):
+        detail = f"{name} was damaged and is now set aside; no memory was lost."
+        yield Finding("history", "problem", detail, "Run `tiers upkeep`.")
+    if kind := shared_storage(workspace.project.state_folder):
         yield Finding(
             "history",
-            "problem",
-            "state.db was damaged and is now set aside; no memory was lost.",
-            "Run `tiers upkeep`.",
+            "note",
+            f"It is kept on {kind}, where SQLite's write-ahead log can fail or be damaged.",
+            "Keep the clone on a local disk, or use it from one machine. No note is at risk.",
         )

@@ -2,23 +2,17 @@
 
 from __future__ import annotations
 
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from tiers.project.health import report_health
-from tiers.project.inbox import tell_user
 from tiers.project.paths import Project
+from tiers.state.connection import open_database
 from tiers.state.migrations import MIGRATIONS
-from tiers.state.snapshot import is_unwritable, snapshot
 from tiers.state.sql import PATIENCE, Meta, transaction
 from tiers.system.clock import now
-from tiers.system.errors import NewerFormat
-from tiers.system.files import can_write, open_private, remove
-from tiers.system.locks import Lock
 
 if TYPE_CHECKING:
     from tiers.state.annotations import Annotations
@@ -100,113 +94,19 @@ class State:
         self._db.backup(copy)
         return State(copy, self.is_read_only)
 
-    def damage(self) -> str:
-        """Return what is wrong with the file, or nothing."""
-        try:
-            (verdict,) = self._db.execute("PRAGMA quick_check(1)").fetchone()
-        except sqlite3.DatabaseError as error:
-            return str(error)
-        if verdict == "ok":
-            return ""
-        return str(verdict).split("\n")[-1]
 
-
-def open_state(project: Project) -> State:
+def open_state(project: Project, patience: float = PATIENCE) -> State:
     """Open `state.db`. Where it cannot be written, open a copy that refuses every change."""
-    path = project.state_file("state.db")
+    db = open_database(project.state_file("state.db"), MIGRATIONS, patience)
     try:
-        if can_write(path):
-            return _open_to_write(project, path)
-    except OSError:
-        pass
-    except sqlite3.DatabaseError as error:
-        if not is_unwritable(error):
-            raise
-    return _open_to_read(project, path)
-
-
-def _open_to_read(project: Project, path: str) -> State:
-    db = snapshot(path) or sqlite3.connect(":memory:", isolation_level=None)
-    try:
-        _migrate(project, db, path)
+        state = State(db, is_read_only=bool(db.execute("PRAGMA query_only").fetchone()[0]))
+        if not state.meta.get("identity") and not state.is_read_only:
+            with state.transaction():
+                state.meta.renew("identity")
+                if project.initialised:
+                    # What the user rejected went with the old file, so old words are not trusted.
+                    state.meta.set("lost_at", now())
     except BaseException:
         db.close()
         raise
-    db.execute("PRAGMA query_only = ON")
-    return State(db, is_read_only=True)
-
-
-def _open_to_write(project: Project, path: str) -> State:
-    with Lock(project.state_file("state.lock"), PATIENCE):
-        try:
-            return _open(project, path)
-        except sqlite3.DatabaseError as error:
-            if not is_damage(error):
-                raise
-            set_aside(project, str(error))
-            return _open(project, path)
-
-
-def peek_at_state(project: Project) -> State | None:
-    """Open `state.db` as it is, if it is there, with no lock and little waiting."""
-    path = project.state_file("state.db")
-    if not os.path.exists(path):
-        return None
-    if not can_write(path):
-        copy = snapshot(path)
-        if copy:
-            return State(copy, is_read_only=True)
-        return None
-    return State(sqlite3.connect(path, timeout=0.2))
-
-
-def is_damage(error: sqlite3.DatabaseError) -> bool:
-    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
-
-
-def set_aside(project: Project, cause: str) -> None:
-    path = project.state_file("state.db")
-    kept = f"{path}.damaged-{now().replace(':', '')}"
-    os.replace(path, kept)
-    remove(f"{path}-wal")
-    remove(f"{path}-shm")
-    report = f"state.db was damaged ({cause}) and is set aside as {kept}. No memory was lost."
-    report_health(project, "history", report)
-    tell_user(project, report)
-
-
-def _open(project: Project, path: str) -> State:
-    if not os.path.exists(path):
-        os.close(open_private(path, os.O_RDWR))
-    db = sqlite3.connect(path, timeout=PATIENCE, isolation_level=None)
-    try:
-        db.execute("PRAGMA secure_delete = ON")
-        # A power cut may then lose the last commits, whole; files are synced by themselves.
-        db.execute("PRAGMA synchronous = NORMAL")
-        _migrate(project, db, path)
-    except BaseException:
-        db.close()
-        raise
-    return State(db)
-
-
-def _migrate(project: Project, db: sqlite3.Connection, path: str) -> None:
-    meta = Meta(db)
-    (version,) = db.execute("PRAGMA user_version").fetchone()
-    if version > len(MIGRATIONS):
-        raise NewerFormat(path, version, len(MIGRATIONS))
-    if version == len(MIGRATIONS):
-        # Reading a row shows damage now, while the file can still be set aside.
-        meta.get("identity")
-        return
-    db.execute("PRAGMA journal_mode = WAL")
-    with transaction(db):
-        for script in MIGRATIONS[version:]:
-            for statement in script.split(";"):
-                db.execute(statement)
-        if version == 0:
-            meta.renew("identity")
-        if version == 0 and project.initialised:
-            # What the user rejected went with the old file, so old words are not trusted again.
-            meta.set("lost_at", now())
-        db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+    return state

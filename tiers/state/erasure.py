@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Iterator
 
 from tiers.state.memories import PURGED
-from tiers.state.sql import AMONG, Meta, Queries, listed
+from tiers.state.sql import AMONG, Meta, Queries, listed, transaction
 from tiers.text.decode import decode
 
 # Tables, each with the column that names a memory and the one that holds text.
@@ -39,17 +39,21 @@ Scrub = Callable[[str], str]
 
 
 class Erasure(Queries):
-    def erase_memories(self, ids: list[str], change: int) -> None:
-        named = listed(ids)
-        touching = f"SELECT change FROM change_steps WHERE memory IN {AMONG}"
-        self._seal(f"id = ? OR id IN ({touching})", change, named)
-        for table, key, column in _ABOUT_MEMORIES:
-            update = f"UPDATE {table} SET {column} = ? WHERE {key} IN {AMONG}"
-            self._db.execute(update, (PURGED, named))
-        self._db.execute(f"DELETE FROM annotations WHERE memory IN {AMONG}", (named,))
-        # Summaries quote the starts of messages, which no pattern may know.
-        self._db.execute("DELETE FROM summaries")
-        Meta(self._db).renew("identity")
+    def erase(self, ids: list[str], scrub: Scrub, spared: list[str], change: int) -> None:
+        """Blank some memories, and pass all other text through a function, except that of `spared`.
+
+        `change` is the one that did the same to the notes. Neither it nor any other that saved
+        the words can be undone afterwards.
+        """
+        with transaction(self._db):
+            self._db.create_function("scrub", 1, lambda text: text and scrub(text))
+            self._seal(listed(ids), scrub, listed(spared), change)
+            self._blank(listed(ids))
+            self._scrub(scrub, listed(spared))
+            Meta(self._db).renew("identity")
+        # Nothing may be left in free pages or the write-ahead log.
+        self._db.execute("VACUUM")
+        self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def texts(self) -> Iterator[tuple[str, str]]:
         """Yield all stored text, each with the name of its place."""
@@ -61,58 +65,45 @@ class Erasure(Queries):
                 else:
                     yield place, decode(value).text if isinstance(value, bytes) else value
 
-    def erase_secrets(self, scrub: Scrub, change: int) -> None:
-        """Scrub all text, and seal the changes whose files may have a secret in their names."""
-        self._db.create_function("has_secret", 1, lambda text: scrub(text or "") != (text or ""))
-        self._seal(
-            "id = ? OR id IN (SELECT change FROM change_files WHERE has_secret(path)) OR id IN ("
-            "SELECT change FROM change_steps WHERE has_secret(text) OR memory IN ("
-            "SELECT id FROM memories WHERE has_secret(text) UNION "
-            "SELECT memory FROM change_steps WHERE change = ?))",
-            change,
-            change,
-        )
-        if self._value("SELECT 1 FROM messages WHERE has_secret(text)"):
-            # Summaries quote the starts of messages, which may end within a secret.
-            self._db.execute("DELETE FROM summaries")
-        self.scrub(scrub, spared=[])
-        Meta(self._db).renew("identity")
-
-    def scrub(self, scrub: Scrub, spared: list[str]) -> None:
-        """Pass all stored text through a function, except that of some memories."""
-
+    def _seal(self, ids: str, scrub: Scrub, spared: str, change: int) -> None:
         def is_dirty(path: str, data: bytes | None) -> bool:
             # Tiers names its files after their first words.
             texts = (os.path.basename(os.fsdecode(path)), decode(data or b"").text)
             return any(scrub(text) != text for text in texts)
 
-        db = self._db
-        db.create_function("is_dirty", 2, is_dirty)
-        db.create_function("scrub", 1, scrub)
-        db.create_function("scrub_json", 1, lambda t: json.dumps(_within(json.loads(t), scrub)))
-        self._seal("id IN (SELECT change FROM change_files WHERE is_dirty(path, before))")
-        for table, key, column in _ABOUT_MEMORIES:
-            update = f"UPDATE {table} SET {column} = scrub({column}) WHERE {key} NOT IN {AMONG}"
-            db.execute(update, (listed(spared),))
-        db.execute("UPDATE messages SET text = scrub(text) WHERE text != scrub(text)")
-        db.execute("DELETE FROM annotations WHERE triggers || guard != scrub(triggers || guard)")
-        db.execute("UPDATE tool_calls SET subject = scrub(subject) WHERE subject != scrub(subject)")
-        db.execute("UPDATE tool_calls SET error = scrub(error) WHERE error != ''")
-        db.execute("UPDATE summaries SET text = scrub(text)")
-        db.execute("UPDATE calls SET error = scrub(error) WHERE error != ''")
-        db.execute("UPDATE fixes SET data = scrub_json(data)")
-        db.execute("UPDATE cursors SET carried = scrub_json(carried)")
-
-    def compact(self) -> None:
-        """Leave nothing of what was erased in free pages or the write-ahead log."""
-        self._db.execute("VACUUM")
-        self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-
-    def _seal(self, which: str, *arguments: object) -> None:
-        """Drop the saved files of some changes, which can then no longer be undone."""
-        self._db.execute(f"UPDATE changes SET state = 'purged' WHERE {which}", arguments)
+        self._db.create_function("is_dirty", 2, is_dirty)
+        self._db.execute(
+            "UPDATE changes SET state = 'purged' WHERE id = ?"
+            " OR id IN (SELECT change FROM change_files WHERE is_dirty(path, before))"
+            f" OR id IN (SELECT change FROM change_steps WHERE memory IN {AMONG}"
+            "  OR memory IN (SELECT memory FROM change_steps WHERE change = ?)"
+            f"  OR (memory NOT IN {AMONG} AND (text != scrub(text)"
+            "   OR memory IN (SELECT id FROM memories WHERE text != scrub(text)))))",
+            (change, ids, change, spared),
+        )
         sealed = "SELECT id FROM changes WHERE state = 'purged'"
         self._db.execute(f"DELETE FROM change_files WHERE change IN ({sealed})")
+
+    def _blank(self, ids: str) -> None:
+        for table, key, column in _ABOUT_MEMORIES:
+            update = f"UPDATE {table} SET {column} = ? WHERE {key} IN {AMONG}"
+            self._db.execute(update, (PURGED, ids))
+        self._db.execute(f"DELETE FROM annotations WHERE memory IN {AMONG}", (ids,))
+        # Summaries quote the starts of messages, which no pattern may know.
+        self._db.execute("DELETE FROM summaries")
+
+    def _scrub(self, scrub: Scrub, spared: str) -> None:
+        db = self._db
+        db.create_function("scrub_json", 1, lambda t: json.dumps(_within(json.loads(t), scrub)))
+        for table, key, column in _ABOUT_MEMORIES:
+            update = f"UPDATE {table} SET {column} = scrub({column}) WHERE {key} NOT IN {AMONG}"
+            db.execute(update, (spared,))
+        db.execute("UPDATE messages SET text = scrub(text) WHERE text != scrub(text)")
+        db.execute("DELETE FROM annotations WHERE triggers || guard != scrub(triggers || guard)")
+        db.execute("UPDATE tool_calls SET subject = scrub(subject), error = scrub(error)")
+        db.execute("UPDATE calls SET error = scrub(error)")
+        db.execute("UPDATE fixes SET data = scrub_json(data)")
+        db.execute("UPDATE cursors SET carried = scrub_json(carried)")
 
 
 def _strings(value: object) -> Iterator[str]:

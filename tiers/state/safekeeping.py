@@ -1,8 +1,8 @@
 """Copying the notes that git does not hold, and restoring them after an accident.
 
-A note that goes by itself was deleted on purpose, and its copy goes too. A folder that goes, or
-is emptied at a stroke, was lost. So was a shared note that went with its worktree. One that is
-in git's stash is left there, since `git stash pop` fails if a file is in its way.
+A copy is dropped only when its note was removed on purpose: by Tiers, by being moved, or by
+itself. Notes that go together were lost. While a stash or a branch holds a lost note it is left
+there, since git fails if a file is in its way; once nothing does, it is restored.
 """
 
 from __future__ import annotations
@@ -15,18 +15,17 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 
 from tiers.notes.read import Unreadable, read_bytes
-from tiers.notes.scan import Listing
+from tiers.notes.scan import TIERS, scan
+from tiers.project import held_by_git
 from tiers.project.inbox import tell_user
 from tiers.project.links import write_refusal
 from tiers.project.paths import LOCAL_FOLDERS, Project, user_history, user_store
-from tiers.project.stash import stashed_files
-from tiers.state.spares import Spare, Spares, StandIn, holding_spares
+from tiers.state.spares import Spare, Spares, holding_spares
 from tiers.state.sql import PATIENCE
-from tiers.system.atomic import read_if_present, write_atomically
+from tiers.system.atomic import write_atomically
 from tiers.system.errors import TiersError
-from tiers.system.files import is_within, remove, stamp_of
+from tiers.system.files import is_within, stamp_of
 from tiers.text.decode import decode
-from tiers.text.digests import digest
 from tiers.text.redact import redact
 
 _KINDS = ("knowledge", "reflexion")
@@ -35,14 +34,42 @@ _AT_A_STROKE = 3
 # The home of shared notes is the store of a checkout. That of the main one has a name that
 # survives moving the clone.
 _MAIN_STORE = "."
+# What holds a note that is away, besides a stash, which goes by its commit.
+_A_BRANCH, _NOTHING = "branch", "nothing"
+
+
+def safeguard(project: Project, patience: float, seconds: float = 1e9) -> list[str]:
+    """Restore what was lost, and copy what changed for at most some seconds.
+
+    Returns what the user is told. What cannot be done now waits for the next time.
+    """
+    if not project.initialised or os.path.exists(project.state_file("uninstalled")):
+        return []
+    told, deadline = [], time.monotonic() + seconds
+    for is_users in (False, True):
+        if is_users and not os.path.isdir(user_store()):
+            continue
+        with suppress(OSError, sqlite3.OperationalError, TiersError):
+            # Committed first, or what a killed restore had yet to write would look deleted by hand.
+            with _keeper(project, is_users, patience) as keeper:
+                told += keeper.account_for_missing()
+                keeper.copy_changed(deadline)
+                has_lost = _NOTHING in keeper.spares.away().values()
+            if has_lost:
+                with _keeper(project, is_users, patience) as keeper:
+                    told += keeper.restore()
+    with suppress(OSError):
+        for line in told:
+            tell_user(project, line)
+    return told
 
 
 class Keeper:
     """The copies of one store: the project's, or the user's."""
 
     def __init__(self, project: Project, spares: Spares, is_users: bool) -> None:
+        self.spares = spares
         self._project = project
-        self._spares = spares
         self._is_users = is_users
         self._store = user_store() if is_users else project.local_store
         self._private = _KINDS if is_users else LOCAL_FOLDERS
@@ -51,202 +78,183 @@ class Keeper:
         """Bring one file's copy up to date. Of shared notes, only those Tiers made have one."""
         homes = list(self._private)
         if not self._is_users and self._project.git_dir:
-            homes.append(self._shared_home())
+            is_main = self._project.root == self._project.main
+            homes.append(_MAIN_STORE if is_main else self._project.store)
         for home in homes:
-            if is_within(path, folder := self._folder(home)):
+            if is_within(path, folder := self._path(home)):
                 name = os.path.relpath(path, folder)
                 if not os.path.exists(path):
-                    self._spares.drop(home, name)
-                elif is_new or home in self._private or name in self._spares.stamps(home):
+                    self.spares.drop(home, name)
+                elif is_new or home in self._private or name in self.spares.stamps(home):
                     self._copy(home, name)
                 return
 
-    def catch_up(self, listings: list[Listing], deadline: float) -> None:
-        """Follow what people have done to the notes of some folders."""
-        for home in self._private:
-            folder = self._folder(home)
-            own = [listing for listing in listings if is_within(listing.folder, folder)]
-            found = {
-                os.path.join(listing.folder, name)[len(folder) + 1 :]: stamp
-                for listing in own
-                for name, stamp in zip(listing.names, listing.stamps, strict=True)
-            }
-            if own and not self._is_lost(home):
-                self._match(home, found, deadline)
-        if not self._is_users and os.path.isdir(self._project.local_store):
-            home = self._shared_home()
-            paths = {n: os.path.join(self._project.store, n) for n in self._spares.stamps(home)}
-            self._match(home, {n: stamp_of(path) for n, path in paths.items()}, deadline)
+    def copy_changed(self, deadline: float) -> None:
+        for home in {*self._private, *self.spares.homes()}:
+            kept, folder = self.spares.stamps(home), self._path(home) + os.sep
+            if home in self._private:
+                own = (path for path in self._notes if path.startswith(folder))
+                found = {path[len(folder) :]: self._notes[path] for path in own}
+            else:
+                found = {name: stamp_of(folder + name) for name in kept}
+            for name, stamp in found.items():
+                if stamp and kept.get(name) != stamp and time.monotonic() < deadline:
+                    self._copy(home, name)
+
+    def account_for_missing(self) -> list[str]:
+        """Drop the copy of each file that was removed on purpose, and mark the others as away."""
+        away, stashed = self._still_away(), 0
+        missing = {home: self._missing(home) for home in self.spares.homes()}
+        new = {h: [s for s in spares if (h, s.name) not in away] for h, spares in missing.items()}
+        lost = {home for home, spares in new.items() if spares and self._is_lost(home, spares)}
+        if lost.intersection(self._private):
+            # What cleaned away a checkout's local notes took its uncommitted shared ones too.
+            lost.add(_MAIN_STORE)
+        for home, spares in missing.items():
+            for spare in spares:
+                was_away, holder = (home, spare.name) in away, self._holder(spare)
+                if holder == _NOTHING and not was_away and home not in lost:
+                    self.spares.drop(home, spare.name)
+                elif holder != away.get((home, spare.name)):
+                    self.spares.mark_away(home, spare.name, holder)
+                    stashed += not was_away and holder not in (_A_BRANCH, _NOTHING)
+        if not stashed:
+            return []
+        return [
+            f"git's stash holds {_notes(stashed)} of yours, which agents lack until "
+            "`git stash pop`. If you drop that stash, Tiers restores its own copies."
+        ]
 
     def restore(self) -> list[str]:
-        """Put back what was lost, and return what to tell the user."""
-        homes, told = self._spares.homes(), []
-        waiting = self._spares.stashed()
-        if count := self._follow_stash(waiting):
-            told.append(f"Restored {_notes(count)} from a git stash that was dropped.")
-        lost = [home for home in homes if home in self._private and self._is_lost(home)]
-        if count := sum(map(self._restore_folder, lost)):
-            told.append(
-                f"Restored {_notes(count)} that had vanished from "
-                f"{self._project.shown(self._store)}, as after `git clean -x`. To remove notes, "
-                "use `tiers forget` or delete their files one at a time."
-            )
-        for home in homes:
-            # What cleaned away a checkout's local notes took its uncommitted shared ones too.
-            was_cleaned = home == _MAIN_STORE and bool(lost)
-            is_removed = os.path.isabs(home) and not os.path.isdir(home)
-            if (was_cleaned or is_removed) and (count := self._restore_as_local(home)):
-                told.append(
-                    f"Restored {_notes(count)} as local, since the shared file went before it "
-                    "reached the main checkout. `tiers optimize` offers to share again."
-                )
-        if count := len(self._spares.stashed() - waiting):
-            told.append(
-                f"git's stash holds {_notes(count)} of yours, which agents lack until "
-                "`git stash pop`. If you drop that stash, Tiers restores its own copies."
-            )
-        self._dismiss_stand_ins()
-        return told
+        """Put back what nothing holds. A shared note returns as local, which git leaves alone."""
+        count, was_any_shared = 0, False
+        for (home, name), holder in self.spares.away().items():
+            if holder != _NOTHING:
+                continue
+            spare, path = self.spares.get(home, name), self._path(home, name)
+            if home not in self._private:
+                kind = "reflexion" if name.startswith("reflexion") else "knowledge"
+                path = self._path(kind, "local", os.path.basename(name))
+            self.spares.drop(home, name)
+            if not os.path.lexists(path) and not write_refusal(self._project, path):
+                write_atomically(path, spare.data, private=True)
+                # A note that has no date of its own takes the file's.
+                os.utime(path, (spare.modified, spare.modified))
+                count += 1
+                was_any_shared |= home not in self._private
+            self.follow(path, is_new=True)
+        line = (
+            f"Restored {_notes(count)} that had vanished from {self._project.shown(self._store)}, "
+            "as after `git clean`. To remove notes, use `tiers forget` or delete their files one "
+            "at a time."
+        )
+        if was_any_shared:
+            line += " What was shared but never merged is back as local; see `tiers optimize`."
+        return [line] if count else []
+
+    def _still_away(self) -> dict[tuple[str, str], str]:
+        """Stop waiting for files that are back, and for the rest of a stash that was popped."""
+        away = self.spares.away()
+        back = {key for key in away if os.path.lexists(self._path(*key))}
+        popped = {away[key] for key in back} - {_A_BRANCH, _NOTHING}
+        for key, holder in away.items():
+            if key in back:
+                self.spares.mark_back(*key)
+            elif holder in popped:
+                self.spares.drop(*key)
+        return self.spares.away()
+
+    def _missing(self, home: str) -> list[Spare]:
+        """Return the copies whose files are gone, having dropped those that are safe elsewhere."""
+        folder = self._path(home)
+        # What a link leads to is kept elsewhere, and may only be unmounted.
+        if os.path.islink(folder) and not os.path.exists(folder):
+            return []
+        names = self.spares.stamps(home)
+        paths = {name: os.path.join(folder, name) for name in names}
+        gone = [
+            self.spares.get(home, name)
+            for name, path in paths.items()
+            if path not in self._notes and not os.path.lexists(path)
+        ]
+        safe = {spare.name for spare in gone if self._was_moved(spare)}
+        if gone and home not in self._private:
+            project, saved = self._project, self.spares.oldest(home)
+            checkout = folder.removesuffix(os.path.normpath(project.store_name))
+            safe |= held_by_git.on_its_branch(project, project.main, saved) & names.keys()
+            # In its own worktree, a committed note that is gone was deleted there.
+            safe |= held_by_git.on_its_branch(project, checkout, saved) & {s.name for s in gone}
+        for name in safe:
+            self.spares.drop(home, name)
+        return [spare for spare in gone if spare.name not in safe]
+
+    def _is_lost(self, home: str, gone: list[Spare]) -> bool:
+        folder = self._path(home)
+        if not os.path.exists(folder):
+            return True
+        left = {n for n in self.spares.stamps(home) if os.path.lexists(self._path(home, n))}
+        if home not in self._private:
+            # `git clean` spares what is committed.
+            left -= self._on_branches
+        return len(gone) >= _AT_A_STROKE and not left
+
+    def _was_moved(self, spare: Spare) -> bool:
+        """Whether another file has a copy's bytes, or its name where that ends in the note's id."""
+        name = os.path.basename(spare.name)
+        is_named_by_id = f"id: {name[-11:-3]}".encode() in spare.data.replace(b'"', b"")
+        for path in self._unknown_notes:
+            with suppress(OSError, Unreadable):
+                if is_named_by_id and os.path.basename(path) == name:
+                    return True
+                if os.path.getsize(path) == len(spare.data) and read_bytes(path) == spare.data:
+                    return True
+        return False
+
+    def _holder(self, spare: Spare) -> str:
+        is_private = spare.home in self._private
+        if not is_private and spare.name in self._on_branches:
+            return _A_BRANCH
+        name = os.path.normpath(os.path.join(spare.home, spare.name)) if is_private else spare.name
+        stash = self._stashed.get(name)
+        # A stash that was applied and kept lacks later edits. A file time ahead is a wrong clock.
+        if stash and not stash.seconds + 1 < spare.modified <= time.time():
+            return stash.commit
+        return _NOTHING
 
     @cached_property
-    def _stash(self) -> dict[str, int]:
-        if self._is_users:
-            return {}
-        return stashed_files(self._project)
+    def _notes(self) -> dict[str, int]:
+        """The stamp of every note that is there now."""
+        return {
+            os.path.join(listing.folder, name): stamp % 2**62
+            for tier in TIERS
+            for listing in scan(self._project, tier)
+            for name, stamp in zip(listing.names, listing.stamps, strict=True)
+        }
 
-    def _is_stashed(self, spare: Spare) -> bool:
-        path = os.path.join(self._folder(spare.home), spare.name)
-        if os.path.lexists(path) or path not in self._stash:
-            return False
-        # A stash that was applied and kept lacks later edits. A file time ahead is a wrong clock.
-        return not self._stash[path] + 1 < spare.modified <= time.time()
+    @cached_property
+    def _unknown_notes(self) -> set[str]:
+        """The notes that have no copy here, and so may have been moved to where they are."""
+        homes = self.spares.homes()
+        return self._notes.keys() - {self._path(h, n) for h in homes for n in self.spares.stamps(h)}
 
-    def _follow_stash(self, waiting: set[tuple[str, str]]) -> int:
-        """Stop waiting for notes that are back, and restore those whose stash was dropped."""
-        paths = {(home, name): os.path.join(self._folder(home), name) for home, name in waiting}
-        was_popped, count = any(map(os.path.lexists, paths.values())), 0
-        for (home, name), path in paths.items():
-            if was_popped:
-                self._spares.unmark_stashed(home, name)
-            elif path not in self._stash:
-                count += self._write(path, self._spares.get(home, name))
-                self._spares.unmark_stashed(home, name)
-        return count
+    @cached_property
+    def _stashed(self) -> dict[str, held_by_git.Stash]:
+        return {} if self._is_users else held_by_git.stashed(self._project)
 
-    def _shared_home(self) -> str:
-        if self._project.root == self._project.main:
-            return _MAIN_STORE
-        return self._project.store
+    @cached_property
+    def _on_branches(self) -> set[str]:
+        shared = set(self.spares.homes()).difference(self._private)
+        saved = min(map(self.spares.oldest, shared), default=0)
+        return held_by_git.on_any_branch(self._project, saved)
 
-    def _folder(self, home: str) -> str:
-        return os.path.normpath(os.path.join(self._store, home))
+    def _path(self, home: str, *names: str) -> str:
+        return os.path.normpath(os.path.join(self._store, home, *names))
 
     def _copy(self, home: str, name: str) -> None:
-        path = os.path.join(self._folder(home), name)
+        path = self._path(home, name)
         with suppress(Unreadable, OSError):
             stamp, modified = stamp_of(path), os.path.getmtime(path)
-            self._spares.put(Spare(home, name, stamp, modified, without_secrets(read_bytes(path))))
-
-    def _match(self, home: str, found: dict[str, int], deadline: float) -> None:
-        kept = self._spares.stamps(home)
-        for name in kept.keys() - {name for own, name in self._spares.stashed() if own == home}:
-            if not found.get(name) and not os.path.lexists(os.path.join(self._folder(home), name)):
-                self._spares.drop(home, name)
-        for name, stamp in found.items():
-            if stamp and kept.get(name) != stamp and time.monotonic() < deadline:
-                self._copy(home, name)
-
-    def _is_lost(self, home: str) -> bool:
-        folder = self._folder(home)
-        # What a link leads to is kept elsewhere, and may only be unmounted.
-        if os.path.islink(folder) or not self._project.owns(folder):
-            return False
-        if not os.path.exists(folder) or os.path.exists(_unfinished(folder)):
-            return True
-        names = self._spares.stamps(home)
-        if len(names) < _AT_A_STROKE:
-            return False
-        return not any(os.path.lexists(os.path.join(folder, name)) for name in names)
-
-    def _restore_folder(self, home: str) -> int:
-        folder, count = self._folder(home), 0
-        # Without this mark, what a killed restore had yet to write would look deleted by hand.
-        write_atomically(_unfinished(folder), b"", private=True)
-        for name in self._spares.stamps(home):
-            spare = self._spares.get(home, name)
-            if self._is_stashed(spare):
-                self._spares.mark_stashed(home, name)
-            else:
-                count += self._write(os.path.join(folder, name), spare)
-        remove(_unfinished(folder))
-        return count
-
-    def _restore_as_local(self, home: str) -> int:
-        count = 0
-        for shared in self._spares.stamps(home):
-            if os.path.exists(os.path.join(self._folder(home), shared)):
-                continue
-            spare = self._spares.get(home, shared)
-            if self._is_stashed(spare):
-                self._spares.mark_stashed(home, shared)
-                continue
-            if shared.startswith("reflexion"):
-                kind = "reflexion"
-            else:
-                kind = "knowledge"
-            name = os.path.join(kind, "local", os.path.basename(shared))
-            path = os.path.join(self._store, name)
-            if not os.path.exists(os.path.join(self._store, shared)) and self._write(path, spare):
-                self.follow(path, is_new=True)
-                self._spares.add_stand_in(StandIn(name, shared, digest(spare.data)))
-                count += 1
-            self._spares.drop(home, shared)
-        return count
-
-    def _dismiss_stand_ins(self) -> None:
-        """Remove the stand-in of a shared note that has arrived after all, unless it was edited."""
-        for stand_in in self._spares.stand_ins():
-            path = os.path.join(self._store, stand_in.name)
-            if digest(read_if_present(path)) != stand_in.digest:
-                self._spares.drop_stand_in(stand_in.name)
-            elif os.path.exists(os.path.join(self._store, stand_in.shared)):
-                remove(path)
-                self.follow(path, is_new=False)
-                self._spares.drop_stand_in(stand_in.name)
-
-    def _write(self, path: str, spare: Spare) -> bool:
-        if os.path.lexists(path) or write_refusal(self._project, path):
-            return False
-        write_atomically(path, spare.data, private=True)
-        # A note that has no date of its own takes the file's.
-        os.utime(path, (spare.modified, spare.modified))
-        return True
-
-
-def restore_lost(project: Project, patience: float) -> list[str]:
-    """Restore what was lost, and tell the user. Where that cannot be done now, it waits."""
-    told = []
-    if _is_served(project):
-        for is_users in (False, True):
-            if os.path.exists(_database(project, is_users)):
-                with suppress(OSError, sqlite3.Error), _keeper(project, is_users, patience) as own:
-                    told += own.restore()
-    with suppress(OSError):
-        for line in told:
-            tell_user(project, line)
-    return told
-
-
-def copy_changed(
-    project: Project, listings: list[Listing], patience: float, seconds: float
-) -> None:
-    """Follow hand edits and deletions, for at most some seconds."""
-    deadline = time.monotonic() + seconds
-    for is_users in (False, True):
-        has_notes = any(x.names for x in listings if (x.scope == "user") == is_users)
-        if _is_served(project) and (has_notes or os.path.exists(_database(project, is_users))):
-            with suppress(OSError, sqlite3.Error), _keeper(project, is_users, patience) as keeper:
-                keeper.catch_up(listings, deadline)
+            self.spares.put(Spare(home, name, stamp, modified, without_secrets(read_bytes(path))))
 
 
 @contextmanager
@@ -299,14 +307,6 @@ def _database(project: Project, is_users: bool) -> str:
     if is_users:
         return user_history("spares.db")
     return project.state_file("spares.db")
-
-
-def _is_served(project: Project) -> bool:
-    return project.initialised and not os.path.exists(project.state_file("uninstalled"))
-
-
-def _unfinished(folder: str) -> str:
-    return os.path.join(folder, ".restoring")
 
 
 def _notes(count: int) -> str:

@@ -9,23 +9,20 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
 from tiers.project.paths import Project, user_history
+from tiers.state.connection import open_database
 from tiers.state.memories import PURGED, Memories, Memory
 from tiers.state.sql import AMONG, PATIENCE, Queries, listed, transaction
 from tiers.system.clock import now
-from tiers.system.errors import NewerFormat
-from tiers.system.files import open_private
 from tiers.system.locks import Lock
 from tiers.text.prints import Prints
 
-_FORMAT = 1
-_SCHEMA = f"""
+_FIRST_FORMAT = """
 CREATE TABLE IF NOT EXISTS memories (
     id TEXT PRIMARY KEY, tier TEXT, scope TEXT, text TEXT, strength REAL, learned TEXT, said TEXT,
     fate TEXT, successor TEXT, change INTEGER
 );
 CREATE TABLE IF NOT EXISTS purges (key TEXT PRIMARY KEY, memories TEXT, prints TEXT, at TEXT);
 CREATE TABLE IF NOT EXISTS projects (root BLOB PRIMARY KEY);
-PRAGMA user_version = {_FORMAT}
 """
 
 
@@ -98,21 +95,11 @@ def user_lock() -> Lock:
 
 @contextmanager
 def opened_user_history(for_writing: bool = False) -> Iterator[UserHistory]:
-    """Open the history. To a reader, one that is missing or damaged is empty."""
+    """Open the history. To a reader, one that is missing is empty."""
     path = user_history("history.db")
-    db = None
-    if for_writing or os.path.exists(path):
-        try:
-            db = _open(path)
-        except sqlite3.DatabaseError as error:
-            if for_writing and isinstance(error, sqlite3.OperationalError):
-                raise
-            if for_writing:
-                os.replace(path, f"{path}.damaged")
-                db = _open(path)
-    if not db:
-        db = sqlite3.connect(":memory:", isolation_level=None)
-        db.executescript(_SCHEMA)
+    is_needed = for_writing or os.path.exists(path)
+    # A home folder is often on a network, where a write-ahead log is unsafe.
+    db = open_database(path if is_needed else None, (_FIRST_FORMAT,), PATIENCE, has_log=False)
     with closing(db):
         yield UserHistory(db)
 
@@ -121,20 +108,3 @@ def purged_prints() -> Prints:
     """What was purged from the user's store."""
     with opened_user_history() as history:
         return Prints(p for purge in history.purges() for p in purge.prints)
-
-
-def _open(path: str) -> sqlite3.Connection:
-    if not os.path.exists(path):
-        os.close(open_private(path, os.O_RDWR))
-    db = sqlite3.connect(path, timeout=PATIENCE, isolation_level=None)
-    try:
-        db.execute("PRAGMA secure_delete = ON")
-        (version,) = db.execute("PRAGMA user_version").fetchone()
-        if version > _FORMAT:
-            raise NewerFormat(path, version, _FORMAT)
-        if not version:
-            db.executescript(f"BEGIN IMMEDIATE; {_SCHEMA}; COMMIT")
-    except BaseException:
-        db.close()
-        raise
-    return db

@@ -24,10 +24,10 @@ class _Cache(dict[str, str]):
     def __missing__(self, chunk: str) -> str:
         if len(self) > 100_000:
             self.clear()
-        if len(chunk) < 2000:
-            terms = " ".join(_chunk_terms(chunk))
-        else:
-            terms = ""
+        # A longer run is data, such as an encoded file.
+        if len(chunk) >= 2000:
+            return ""
+        terms = self[chunk] = " ".join(_chunk_terms(chunk))
         return terms
 
 

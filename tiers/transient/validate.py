@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from tiers.revision import revising
-from tiers.state.refusals import naming_refusals
+from tiers.state.healing import naming_refusals
 from tiers.system.errors import ReadOnly
 from tiers.system.processes import git, run_bounded
 from tiers.system.templates import render

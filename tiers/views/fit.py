@@ -37,7 +37,7 @@ class Fit:
 
 
 def fit_of(workspace: Workspace) -> Fit:
-    return workspace.index.with_repair(_fit)
+    return _fit(workspace.index)
 
 
 def _fit(index: Index) -> Fit:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 from tiers.index.conversation import in_context
 from tiers.index.expand import recent_messages
-from tiers.index.index import Index
 from tiers.index.ranking import ranked_sections, section_at
 from tiers.index.refresh import refresh
 from tiers.notes.kinds import Tier
@@ -93,13 +92,7 @@ class Searcher:
         workspace, filters = self._workspace, self._filters
         index = workspace.index
         is_filtered = filters.tags or filters.agent or filters.since or filters.until
-
-        def rank(index: Index) -> dict[int, float]:
-            if index.get(f"size:{tier}") is None:
-                refresh(index, tier)
-            return dict(ranked_sections(index, tier, query, -1 if is_filtered else 3 * limit + 20))
-
-        scores = index.with_repair(rank)
+        scores = dict(ranked_sections(index, tier, query, -1 if is_filtered else 3 * limit + 20))
         if embedder := self._embedder:
             scores = _blended(scores, embedder.nearest_sections(index, query, (tier,), 3 * limit))
         found: dict[str, tuple[float, Hit]] = {}
@@ -143,7 +136,7 @@ class Searcher:
     def _embedder(self) -> Embedder | None:
         # The index's copy of the settings spares a search the reading of them.
         index = self._workspace.index
-        index.with_repair(refresh)
+        refresh(index)
         if index.get("settings")["embed_model"]:
             return self._workspace.embedder
         return None

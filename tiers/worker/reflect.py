@@ -25,7 +25,6 @@ from tiers.session.locate import with_subagents
 from tiers.system.locks import Lock
 from tiers.system.templates import render
 from tiers.transient.reflection import RECORD_SECTIONS, Sections, write_reflection
-from tiers.worker.backlog import helped
 from tiers.worker.launch import wake_worker
 from tiers.worker.learn import Learned, Run, read
 from tiers.worker.run import Progress
@@ -115,9 +114,8 @@ def reading(
     try:
         with Lock(project.state_file(WORKER_LOCK), LONG_WAIT):
             waiting = unread(workspace.state, _with_subagents(transcripts))
-            with helped(workspace, waiting):
-                read(workspace, progress(waiting))
-                yield
+            read(workspace, progress(waiting))
+            yield
     finally:
         if inbox.waiting(project) and not workspace.state.is_read_only:
             wake_worker(project)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 import sys
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from tiers import hosts
@@ -14,8 +16,8 @@ from tiers.guards.arming import arm_guards
 from tiers.index.catalog import each_note
 from tiers.index.expand import embed_conversation, expand_knowledge
 from tiers.index.indexer import SETTLING_SECONDS
-from tiers.notes.scan import TIERS, scan
 from tiers.project import inbox
+from tiers.project.caches import drop_unused_caches
 from tiers.project.failures import log_failure
 from tiers.project.health import report_health
 from tiers.project.paths import LONG_WAIT, WORKER_LOCK, Project, require_project
@@ -25,18 +27,16 @@ from tiers.review.staleness import find_stale
 from tiers.semantic.load import load
 from tiers.session.ingest import unread
 from tiers.session.locate import project_transcripts, with_subagents
+from tiers.state.healing import Healed
 from tiers.state.journal import mark_rankings_changed
 from tiers.state.outcomes import outcomes_in
-from tiers.state.safekeeping import copy_changed
 from tiers.system.clock import now
 from tiers.system.files import remove, stamp_of, write_text
 from tiers.system.locks import Busy, Lock
 from tiers.text.digests import short_digest
 from tiers.text.width import shorten
-from tiers.worker.backlog import helped
 from tiers.worker.learn import Advance, Learned, Run, read
 from tiers.worker.thinker_choice import tell_once
-from tiers.worker.worktrees import forget_removed_worktrees
 from tiers.workspace import Workspace, opened
 
 _HOOK_FILE_SECONDS = 30 * 86400
@@ -60,8 +60,8 @@ def upkeep(
     advance: Advance | None = None,
 ) -> Learned:
     """Do the worker's job now, after waiting for a running one."""
-    with Lock(project.state_file(WORKER_LOCK), LONG_WAIT), opened(project) as workspace:
-        learned = _round(workspace, progress, in_foreground=True, offline=offline, advance=advance)
+    work = partial(_round, progress=progress, in_foreground=True, offline=offline, advance=advance)
+    learned = _in_turn(project, LONG_WAIT, work)
     work_off_inbox(project)
     return learned
 
@@ -71,10 +71,18 @@ def work_off_inbox(project: Project) -> list[Learned]:
     done = []
     with suppress(Busy):
         while inbox.waiting(project):
-            with Lock(project.state_file(WORKER_LOCK), 0.2), opened(project) as workspace:
-                done.append(_round(workspace, iter, in_foreground=False))
+            done.append(_in_turn(project, 0.2, partial(_round, progress=iter, in_foreground=False)))
             _tell(project, done[-1])
     return done
+
+
+def _in_turn(project: Project, patience: float, work: Callable[[Workspace], Learned]) -> Learned:
+    with Lock(project.state_file(WORKER_LOCK), patience):
+        # A round goes on from where the last one stopped, so it can always be run again.
+        with suppress(Healed), opened(project) as workspace:
+            return work(workspace)
+        with opened(project) as workspace:
+            return work(workspace)
 
 
 def _round(
@@ -98,7 +106,7 @@ def _round(
     _mark_stale(workspace, in_foreground)
     prepare_for_hooks(workspace)
     _forget_old_hook_files(project)
-    forget_removed_worktrees(workspace)
+    _forget_removed_worktrees(workspace)
     tell_once(workspace)
     report_health(project, "worker")
     return learned
@@ -120,22 +128,19 @@ def _sweep(workspace: Workspace) -> list[str]:
 
 
 def _read_all(workspace: Workspace, transcripts: list[str], progress: Progress) -> None:
-    waiting = unread(workspace.state, dict.fromkeys(transcripts))
-    with helped(workspace, waiting):
-        for path in progress(waiting):
-            try:
-                read(workspace, [path])
-            except Exception as error:  # noqa: BLE001 - one file must not stop the others
-                log_failure(workspace.project, "transcripts", error)
+    for path in progress(unread(workspace.state, dict.fromkeys(transcripts))):
+        try:
+            read(workspace, [path])
+        except sqlite3.DatabaseError:
+            raise
+        except Exception as error:  # noqa: BLE001 - one file must not stop the others
+            log_failure(workspace.project, "transcripts", error)
 
 
 def prepare_for_hooks(workspace: Workspace) -> None:
     """Do now what the next hook or search would otherwise have to."""
     time.sleep(SETTLING_SECONDS)
     workspace.refresh()
-    # A hook may have run out of time for this.
-    listings = [listing for tier in TIERS for listing in scan(workspace.project, tier)]
-    copy_changed(workspace.project, listings, workspace.index.patience, LONG_WAIT)
     workspace.conversation.refresh()
     if embedder := workspace.embedder:
         expand_knowledge(workspace.index, embedder)
@@ -163,9 +168,7 @@ def _mark_stale(workspace: Workspace, is_forced: bool) -> None:
     inputs = short_digest(f"{project.root} {notes} {git_index} {now()[:13]}")
     if inputs == state.meta.get("stale_inputs") and not marked and not is_forced:
         return
-    outdated = workspace.index.with_repair(
-        lambda index: find_stale(project, each_note(index, "semantic"))
-    )
+    outdated = find_stale(project, each_note(workspace.index, "semantic"))
     found = {stale.note.id: stale.reason for stale in outdated}
     with state.transaction():
         state.memories.replace_stale_reasons(project.worktree, found)
@@ -180,6 +183,17 @@ def _forget_old_hook_files(project: Project) -> None:
         with suppress(OSError):
             if time.time() - path.stat().st_mtime > _HOOK_FILE_SECONDS:
                 path.unlink()
+
+
+def _forget_removed_worktrees(workspace: Workspace) -> None:
+    """All of it can be rebuilt, so a worktree on a disk that is only unplugged loses nothing."""
+    project, memories = workspace.project, workspace.state.memories
+    live = {name for name, root in project.worktrees().items() if os.path.isdir(root)}
+    live |= {"", project.worktree}
+    drop_unused_caches(project, live)
+    for name in memories.stale_worktrees() - live:
+        with workspace.state.transaction():
+            memories.replace_stale_reasons(name, {})
 
 
 def _tell(project: Project, learned: Learned) -> None:

@@ -1,35 +1,71 @@
-"""Erasing purged text from a project's caches, and following purges made in other projects."""
+"""Erasing text from all that a project keeps beside its notes, beyond undo.
+
+A purge, a scrub of secrets and a purge made in another project differ only in which words go.
+"""
 
 from __future__ import annotations
 
 import os
 import sqlite3
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from tiers.index.database import discard
 from tiers.notes.read import Unreadable, read_bytes, read_note
 from tiers.notes.scan import TIERS, scan
+from tiers.project.caches import drop_caches
 from tiers.project.handover import drop_requests
-from tiers.project.paths import Project
+from tiers.project.paths import Project, user_history
 from tiers.state.database import State
+from tiers.state.erasure import Scrub
 from tiers.state.journal import Change, journalled
 from tiers.state.memories import PURGED
+from tiers.state.safekeeping import drop_copies
 from tiers.state.user_history import Purge, opened_user_history
-from tiers.system.files import remove
+from tiers.system.files import read_text, remove, write_text
 from tiers.text.decode import decode
 from tiers.text.digests import digest
 from tiers.text.prints import Prints, print_of
 
 _FOLLOWED = "user_purge:"
+_LOGS = ("errors.log", "notices*", "health/*.error", "inbox/*")
 
 
-def follow_user_history(project: Project, state: State) -> bool:
+def erase(state: State, change: Change, ids: list[str], scrub: Scrub, spared: list[str]) -> None:
+    """Follow a change that took words out of the notes, in every other place.
+
+    Memories with the `ids` are blanked. The history of those that are `spared` is left as it is.
+    """
+
+    def has_text(text: str) -> bool:
+        return scrub(text) != text
+
+    project = change.project
+    state.erasure.erase(ids, scrub, spared, change.id)
+    drop_copies(project, has_text)
+    drop_requests(project, has_text)
+    # Notices quote the starts of notes, and the others cannot be searched.
+    for path in (project.state_file("notices"), *unsearchable_files(project)):
+        remove(str(path))
+    for path in log_files(project):
+        if has_text(text := read_text(str(path))):
+            write_text(str(path), scrub(text))
+    drop_caches(project)
+
+
+def log_files(project: Project) -> list[Path]:
+    return [path for pattern in _LOGS for path in Path(project.state_folder).glob(pattern)]
+
+
+def unsearchable_files(project: Project) -> list[Path]:
+    own, users = Path(project.state_folder), Path(user_history(""))
+    return [*own.glob("report.html"), *own.glob("*.damaged*"), *users.glob("*.damaged*")]
+
+
+def follow_user_history(project: Project, state: State) -> None:
     """Join the user's history, and erase what other projects have purged from the user's store.
 
-    Returns whether there was any. Where nothing can be written, it is tried again next time.
+    Where nothing can be written, it is tried again next time.
     """
     with suppress(OSError, sqlite3.OperationalError):
         if state.meta.get("enrolled") != ascii(project.main):
@@ -38,21 +74,6 @@ def follow_user_history(project: Project, state: State) -> bool:
             purges = [p for p in history.purges() if not state.meta.get(_FOLLOWED + p.key)]
         if purges:
             _follow(project, state, purges)
-            return True
-    return False
-
-
-def drop_caches(project: Project, has_text: Callable[[str], object]) -> None:
-    history = Path(project.state_folder)
-    for path in (*history.rglob("index*.db"), *history.glob("*.guards"), history / "vectors.db"):
-        discard(str(path))
-    for name in ("notices", "report.html"):
-        remove(str(history / name))
-    for pattern in ("errors.log", "health/*.error", "state.db.damaged-*"):
-        for path in history.glob(pattern):
-            if has_text(path.read_text("utf-8", "replace")):
-                remove(str(path))
-    drop_requests(project, has_text)
 
 
 def _enrol(project: Project, state: State) -> None:
@@ -70,11 +91,7 @@ def _follow(project: Project, state: State, purges: list[Purge]) -> None:
     prints = Prints([*(p for purge in purges for p in purge.prints), *map(print_of, quotes)])
     with journalled(project, state, "purge") as change:
         spared = _blank_records(change, prints)
-    with state.transaction():
-        state.erasure.erase_memories(ids, change.id)
-        state.erasure.scrub(partial(prints.blank, PURGED), spared)
-    state.erasure.compact()
-    drop_caches(project, prints.are_in)
+    erase(state, change, ids, partial(prints.blank, PURGED), spared)
     for purge in purges:
         state.meta.set(_FOLLOWED + purge.key, 1)
 

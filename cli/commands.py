@@ -132,7 +132,7 @@ def _explained(error: Exception) -> str:
         )
     if isinstance(error, sqlite3.OperationalError):
         return f"Cannot use the history database ({error}); check permissions and free space."
-    from tiers.project.failures import log_failure
+    from tiers.project.activity import log_failure
     from tiers.project.paths import find_project
 
     project = find_project(os.getcwd())

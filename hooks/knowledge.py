@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tiers.hosts.caps import overflows
-from tiers.project.usage import BRIEFED, RECALLED, count_use
+from tiers.project.activity import BRIEFED, RECALLED, count_use
 from tiers.reflexion.pasted import pasted_output
 from tiers.text.markup import framed
 

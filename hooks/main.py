@@ -17,7 +17,7 @@ from tiers.hosts.hook_events import (
     Spawn,
     Stop,
 )
-from tiers.project.health import report_fired, report_health
+from tiers.project.activity import report_fired, report_health
 from tiers.project.inbox import take_notices
 from tiers.project.paths import Project, find_project
 from tiers.system.limits import HOOK_INPUT_BYTES
@@ -49,7 +49,7 @@ def main() -> None:
             report_health(project, event.name)
     except BaseException as error:  # noqa: BLE001 - a hook must never disturb its host
         if project and event:
-            from tiers.project.failures import log_failure
+            from tiers.project.activity import log_failure
 
             log_failure(project, event.name, error)
     finally:

@@ -17,7 +17,7 @@ from tiers.notes.folders import candidates_folder, place_of
 from tiers.notes.ignored import is_sharing_ignored
 from tiers.notes.kinds import Fate
 from tiers.notes.note import Note, parse_note
-from tiers.project.health import report_health
+from tiers.project.activity import report_health
 from tiers.project.inbox import tell_user
 from tiers.state.journal import Change, journalled
 from tiers.state.memories import Memory

@@ -209,10 +209,13 @@ def _is_repaired(workspace: Workspace) -> bool:
 
 def _repair(workspace: Workspace) -> None:
     from tiers.erase import follow_user_history
+    from tiers.project.stray_notes import collect_stray_notes
     from tiers.state.journal import recover
 
     state, stamp = workspace.state, _user_history_stamp()
     recover(workspace.project, state)
+    if os.path.isdir(workspace.project.former_store):
+        collect_stray_notes(workspace.project)
     workspace.safeguard()
     follow_user_history(workspace.project, state)
     if not state.is_read_only and state.meta.get("repaired_at") != stamp:

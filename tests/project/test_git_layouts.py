@@ -118,10 +118,10 @@ def test_staleness_and_indexes_belong_to_one_checkout(shop, tmp_path):
     assert "stale" in side.spawn()
     with side.open() as workspace:
         assert stale_everywhere(workspace.project, workspace.notes()) == []
-    assert list(shop.history.glob("index-*.db"))
+    assert list(shop.history.rglob("index-*.db"))
     shutil.rmtree(side.root)
     upkeep(shop.project)
-    assert (list(shop.history.glob("index-*")), shop.sql("SELECT * FROM stale")) == ([], [])
+    assert (list(shop.history.rglob("index-*")), shop.sql("SELECT * FROM stale")) == ([], [])
 
 
 def test_uninstall_finds_a_worktree_whose_link_is_relative(shop, tmp_path):

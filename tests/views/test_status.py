@@ -10,11 +10,10 @@ from shop import MISSING_YAML, Shop
 
 from tiers.api import Tiers
 from tiers.project import inbox
-from tiers.project.health import report_fired, report_health
-from tiers.project.usage import RECALLED, count_use
-from tiers.review.wiring import failed_runs, wiring_of
+from tiers.project.activity import RECALLED, count_use, report_fired, report_health
 from tiers.setup.doctor import examine
 from tiers.setup.install import install, uninstall
+from tiers.setup.wiring import failed_runs, wiring_of
 from tiers.views.fit import fit_of
 from tiers.views.week import Week, week_of
 

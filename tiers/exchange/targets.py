@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 from tiers.hosts.rule_folders import RULE_FOLDERS, RuleFolder
-from tiers.project.links import write_refusal
+from tiers.project.links import may_read, read_refusal, write_refusal
 from tiers.project.paths import Project
 from tiers.system.atomic import write_atomically
 from tiers.system.errors import TiersError
@@ -24,7 +24,7 @@ def record_path(project: Project) -> str:
 
 def recorded(project: Project) -> list[str]:
     path = record_path(project)
-    if not os.path.isfile(path) or not project.owns(path):
+    if not os.path.isfile(path) or not may_read(project, path):
         return []
     try:
         text = decode_config(read_limited(path)).text
@@ -62,9 +62,9 @@ def folder_of(name: str) -> RuleFolder | None:
 def checked_file(project: Project, name: str) -> str:
     """Return the real path of a file to export to, which must be Markdown in this checkout."""
     path = os.path.realpath(os.path.join(project.root, name))
-    if not is_within(path, project.root) or not project.owns(path):
+    if not is_within(path, project.root) or not may_read(project, path):
         raise TiersError("It is outside the project's files, or links there.")
-    if cause := project.refusal(os.path.join(project.root, name)):
+    if cause := read_refusal(project, os.path.join(project.root, name)):
         raise TiersError(f"It {cause}.")
     if is_within(path, os.path.realpath(project.store)):
         raise TiersError("It is in the store, where it would be read as a note.")

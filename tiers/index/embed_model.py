@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tiers.index.vectors import vectors_file
-from tiers.project.health import report_health
+from tiers.project.activity import report_health
 from tiers.project.paths import Project, user_folder
 from tiers.system.errors import TiersError
 from tiers.text.width import shorten

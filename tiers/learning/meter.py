@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 from tiers.learning.thinkers.model import ThinkerFailed, Usage
-from tiers.project.health import report_health
+from tiers.project.activity import report_health
 from tiers.state.database import State
 from tiers.system.errors import TiersError
 from tiers.text.redact import redact

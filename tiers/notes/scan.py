@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from tiers.project.links import read_refusal
 from tiers.project.paths import Project, user_store
 from tiers.system import limits
 from tiers.system.files import stamp_of
@@ -51,7 +52,7 @@ def scan(project: Project, tier: Tier) -> list[Listing]:
     for folder, scope in roots(project, tier):
         if not os.path.isdir(folder):
             continue
-        if cause := project.refusal(folder):
+        if cause := read_refusal(project, folder):
             listings.append(Listing(os.path.dirname(folder), scope))
             listings[-1].refused[os.path.basename(folder)] = f"{cause}; not read"
             continue
@@ -70,7 +71,7 @@ def fingerprint(listings: list[Listing]) -> str:
 
 def folder_stamps(project: Project, tier: Tier, listings: list[Listing]) -> dict[str, int]:
     """Return the stamps that change when a note comes or goes. A missing folder's is 0."""
-    stamps = {f: stamp_of(f) if project.refusal(f) else 0 for f, _ in roots(project, tier)}
+    stamps = {f: stamp_of(f) if read_refusal(project, f) else 0 for f, _ in roots(project, tier)}
     return stamps | {listing.folder: listing.stamp for listing in listings}
 
 
@@ -133,7 +134,7 @@ def _withhold(project: Project, listing: Listing) -> None:
 
 def _follow(project: Project, listing: Listing, name: str) -> None:
     path = os.path.join(listing.folder, name)
-    if cause := project.refusal(path):
+    if cause := read_refusal(project, path):
         listing.refused[name] = f"{cause}; not read"
     elif os.path.isdir(path):
         listing.refused[name] = "is a link to a folder; not read"

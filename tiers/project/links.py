@@ -17,13 +17,18 @@ _DOCUMENTS = (".md", ".markdown", ".mdc")
 _MOST_LINKS = 40
 
 
+def may_read(project: Project, path: str) -> bool:
+    return not read_refusal(project, path)
+
+
 def read_refusal(project: Project, path: str) -> str:
     # Links in the user's own folder, as into a dotfiles repository, are the user's doing.
     if is_within(os.path.abspath(path), user_store()):
         return ""
     real = os.path.realpath(path)
     if real == path:
-        if is_inside(project, real):
+        is_stored = is_within(path, project.store) or is_within(path, project.local_store)
+        if (is_stored and f"{os.sep}.git" not in path) or is_inside(project, real):
             return ""
         return _OUTSIDE
     store = _store_of(project, path)

@@ -45,12 +45,13 @@ class Project:
 
     `root` is this checkout, and `main` the one whose local files serve all worktrees.
     `worktree` is git's name for this checkout, which is empty for the main one.
+    `former_store` is where worktrees kept local notes while their main checkout was unknown.
     """
 
     def __init__(self, root: str, git_dir: str | None = None) -> None:
         self.root = self.main = root
         self.git_dir = self.common_dir = git_dir
-        self.worktree = ""
+        self.worktree = self.former_store = ""
         self._tracked: Tracked | None = None
         index_name = "index.db"
         if git_dir and (common := _first_line(os.path.join(git_dir, "commondir"))):
@@ -94,17 +95,16 @@ class Project:
             except OSError:
                 pass
         self.main, self.local_store = main, os.path.join(main, *store)
-        if os.path.isdir(former := os.path.join(assumed, *store)) and assumed != main:
-            from tiers.project.stand_in import bring_home
-
-            bring_home(self, former)
+        if assumed != main:
+            self.former_store = os.path.join(assumed, *store)
 
     @property
     def tracked(self) -> Tracked:
         if not self._tracked:
             from tiers.project.tracked import Tracked
 
-            self._tracked = Tracked(self)
+            kept_in = f"{os.path.splitext(self.index)[0]}.tracked" if self.initialised else ""
+            self._tracked = Tracked(self.git_dir, kept_in)
         return self._tracked
 
     def state_file(self, *names: str) -> str:
@@ -122,19 +122,6 @@ class Project:
         if scope == "user":
             return os.path.join(user_store(), kind)
         return os.path.join(self.store, kind)
-
-    def owns(self, path: str) -> bool:
-        """Whether a path, with links resolved, is one that Tiers may read."""
-        return not self.refusal(path)
-
-    def refusal(self, path: str) -> str:
-        """Return why a path may not be read, or nothing."""
-        is_stored = any(is_within(path, s) for s in (self.store, self.local_store, user_store()))
-        if is_stored and f"{os.sep}.git" not in path and os.path.realpath(path) == path:
-            return ""
-        from tiers.project.links import read_refusal
-
-        return read_refusal(self, path)
 
     def shown(self, path: str) -> str:
         """A path as a person in this checkout would write it."""

@@ -8,6 +8,7 @@ import tomllib
 from dataclasses import Field, dataclass, field, fields
 from typing import Any
 
+from tiers.project.links import may_read
 from tiers.project.paths import Project
 from tiers.system.atomic import read_if_present, write_atomically
 from tiers.system.errors import NewerFormat
@@ -93,7 +94,7 @@ def load_settings(project: Project) -> tuple[Settings, list[tuple[str, str]]]:
     committed = project.settings_files()[0]
     for path in project.settings_files():
         causes: list[str] = []
-        if path == committed and not project.owns(path):
+        if path == committed and not may_read(project, path):
             continue
         found = _read(path, causes)
         version = str(found.pop("format", STORE_FORMAT))
@@ -119,7 +120,7 @@ def load_settings(project: Project) -> tuple[Settings, list[tuple[str, str]]]:
 def team_checks(project: Project) -> dict[str, str]:
     """Return the committed checks, approved or not. `load_settings` warns of malformed ones."""
     path = project.settings_files()[0]
-    if project.owns(path):
+    if may_read(project, path):
         checks = _read(path, []).get("checks")
     else:
         checks = None

@@ -7,19 +7,15 @@ import os
 
 from tiers.system.files import open_private, stamp_of
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from tiers.project.paths import Project
-
 _MOST_ANSWERS = 500
 
 
 class Tracked:
     """An answer holds until the folder or git's index changes. None means that git cannot say."""
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        self._file = f"{os.path.splitext(project.index)[0]}.tracked"
+    def __init__(self, git_dir: str | None, kept_in: str) -> None:
+        self._git_dir = git_dir
+        self._file = kept_in
         self._answers: dict[tuple[str, ...], tuple[int, frozenset[str]]] = {}
         try:
             with open(self._file, "rb") as file:
@@ -42,10 +38,10 @@ class Tracked:
         return bool(self._ask(folder))
 
     def _ask(self, folder: str, *options: str) -> frozenset[str] | None:
-        if not self._project.git_dir:
+        if not self._git_dir:
             return None
         key = (folder, *options)
-        stamp = stamp_of(folder) + stamp_of(os.path.join(self._project.git_dir, "index"))
+        stamp = stamp_of(folder) + stamp_of(os.path.join(self._git_dir, "index"))
         if key in self._answers and self._answers[key][0] == stamp:
             return self._answers[key][1]
         from tiers.system.processes import git
@@ -58,7 +54,7 @@ class Tracked:
         if len(self._answers) >= _MOST_ANSWERS:
             self._answers.clear()
         self._answers[key] = (stamp, names)
-        if self._project.initialised:
+        if self._file:
             self._save()
         return names
 

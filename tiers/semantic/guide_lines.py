@@ -9,6 +9,7 @@ from pathlib import Path
 from tiers.hosts.instruction_files import instruction_globs
 from tiers.notes.block import own_text
 from tiers.notes.read import Unreadable, read_bytes
+from tiers.project.links import may_read
 from tiers.project.paths import Project
 from tiers.text.clean import clean
 from tiers.text.decode import decode
@@ -20,7 +21,7 @@ _MOST_CHECKABLE = 100
 
 def guide_lines(project: Project, globs: Iterable[str]) -> Iterator[tuple[str, str]]:
     for path in (str(p) for glob in globs for p in Path(project.root).glob(glob)):
-        if project.owns(path):
+        if may_read(project, path):
             with suppress(Unreadable):
                 text = own_text(clean(decode(read_bytes(path)).text))
                 yield from ((path, statement) for statement in statements_in(text))

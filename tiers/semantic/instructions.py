@@ -19,6 +19,7 @@ from tiers.notes.block import items_in, own_text
 from tiers.notes.front_matter import Value, read_header, split_lines
 from tiers.notes.read import Unreadable, read_bytes
 from tiers.notes.sections import TRAIL
+from tiers.project.links import may_read
 from tiers.project.paths import Project
 from tiers.system.files import is_within
 from tiers.text.clean import clean
@@ -94,7 +95,7 @@ class Instructions:
         for name in _IMPORT.findall(_CODE.sub("", text)) if file.has_imports else []:
             path = os.path.join(os.path.dirname(file.path), os.path.expanduser(name))
             # A project's import from outside it waits for the user's approval.
-            if self._project.owns(path) or not is_within(file.path, self._project.root):
+            if may_read(self._project, path) or not is_within(file.path, self._project.root):
                 self._read(replace(file, path=os.path.normpath(path)), depth + 1)
 
     def _loaded_text(self, file: Loaded) -> str:
@@ -116,7 +117,7 @@ class Instructions:
         """Whether a path is anything but a clone's link out of the project."""
         folders = (hosts.instructions(name).user_folder() for name in hosts.NAMES)
         is_users = any(is_within(os.path.abspath(path), folder) for folder in folders)
-        return is_users or self._project.owns(path) or not is_within(path, self._project.root)
+        return is_users or may_read(self._project, path) or not is_within(path, self._project.root)
 
     def _learn(self, text: str) -> None:
         self._text += _squeezed(text)

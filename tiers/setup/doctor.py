@@ -7,21 +7,21 @@ import shutil
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 from tiers.hosts.reader import reader_of
 from tiers.learning.thinkers import claude, codex
 from tiers.learning.thinkers.model import ThinkerFailed
 from tiers.project import inbox
+from tiers.project.activity import health_of_all
 from tiers.project.paths import WORKER_LOCK
 from tiers.review.leaks import ROTATE, SCRUB, find_leaks
-from tiers.review.wiring import wiring_of
 from tiers.session.ingest import unread
 from tiers.session.locate import project_transcripts
+from tiers.setup.wiring import wiring_of
 from tiers.state.healing import set_aside_damaged
 from tiers.system.clock import local_minute
 from tiers.system.disks import shared_storage
-from tiers.system.files import modified, read_text
+from tiers.system.files import modified
 from tiers.system.locks import is_held
 from tiers.system.processes import git
 from tiers.workspace import Workspace
@@ -73,29 +73,21 @@ def _wiring(workspace: Workspace) -> Iterator[Finding]:
 
 
 def _health(workspace: Workspace) -> Iterator[Finding]:
-    folder = Path(workspace.project.state_file("health"))
-    parts = sorted({path.stem for path in folder.glob("*.*")})
-    if not any(part[0].isupper() for part in parts):
+    parts = health_of_all(workspace.project)
+    if not any(health.is_hook for health in parts):
         yield Finding("hooks", "note", "None has run yet.", "Start a new session in this project.")
-    for part in parts:
-        worked, failed = (modified(str(folder / f"{part}.{ending}")) for ending in ("ok", "error"))
-        detail = []
-        if worked:
-            detail.append(f"Last worked {local_minute(worked)}.")
-        if failed:
-            detail.append(
-                f"Last error {local_minute(failed)}: {read_text(str(folder / f'{part}.error'))}"
-            )
-        is_failing = failed >= worked and time.time() - failed < 7 * _DAY
-        remedy = _REMEDIES.get(
-            part, f"Mend the cause; a bug's traceback is in {folder.parent / 'errors.log'}."
-        )
-        if not is_failing:
-            yield Finding(part, "ok", " ".join(detail))
-        elif part == "history":
-            yield Finding(part, "note", " ".join(detail), remedy)
+    log = workspace.project.state_file("errors.log")
+    for health in parts:
+        part, detail = health.part, ""
+        if health.worked:
+            detail += f"Last worked {local_minute(health.worked)}. "
+        if health.failed:
+            detail += f"Last error {local_minute(health.failed)}: {health.error}"
+        if health.is_failing:
+            remedy = _REMEDIES.get(part, f"Mend the cause; a bug's traceback is in {log}.")
+            yield Finding(part, "note" if part == "history" else "problem", detail.strip(), remedy)
         else:
-            yield Finding(part, "problem", " ".join(detail), remedy)
+            yield Finding(part, "ok", detail.strip())
 
 
 def _worker(workspace: Workspace) -> Iterator[Finding]:

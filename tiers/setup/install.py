@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from tiers import hosts
 from tiers.hosts.protocols import NotUsable
 from tiers.index.sqlite_support import require_sqlite
-from tiers.project.links import is_inside, setup_refusal
+from tiers.project.links import is_inside, read_refusal, setup_refusal
 from tiers.project.paths import (
     LOCAL_FOLDERS,
     STORE_FILE,
@@ -126,7 +126,7 @@ def _files_to_write(paths: list[str]) -> list[str]:
 
 
 def _check_links(project: Project, host_files: list[str]) -> None:
-    if cause := project.refusal(project.store):
+    if cause := read_refusal(project, project.store):
         raise TiersError(f"{project.store} {cause}, so nothing was set up; {_ADVICE}.")
     for path in _files_to_write(host_files):
         # Skills that were committed by mistake are still Tiers' own to bring up to date.

@@ -10,8 +10,8 @@ from contextlib import closing, contextmanager
 from functools import wraps
 from typing import ParamSpec, TypeVar
 
+from tiers.project.activity import report_health
 from tiers.project.caches import drop_caches
-from tiers.project.health import report_health
 from tiers.project.inbox import tell_user
 from tiers.project.paths import Project, user_history
 from tiers.state.connection import file_lock, is_busy, is_unwritable

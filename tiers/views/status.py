@@ -6,9 +6,9 @@ from collections import Counter
 from dataclasses import dataclass
 
 from tiers.notes.kinds import Tier
-from tiers.project.health import current_error
+from tiers.project.activity import current_error
 from tiers.review.optimize import proposals
-from tiers.review.wiring import Wiring, failed_runs, wiring_of
+from tiers.setup.wiring import Wiring, failed_runs, wiring_of
 from tiers.state.calls import CallTotals
 from tiers.views.fit import fit_of
 from tiers.views.guards import GuardRecord, Repeated, guard_records, repeated_rules

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from tiers.project import inbox
-from tiers.project.usage import BRIEFED, RECALLED, start_of_last, uses_since
+from tiers.project.activity import BRIEFED, RECALLED, start_of_last, uses_since
 from tiers.state.outcomes import outcomes_in
 from tiers.system.clock import time_at
 from tiers.workspace import Workspace

@@ -16,7 +16,7 @@ from tiers.learning.extract import Backlog, extract_by_rules
 from tiers.learning.judge_lessons import judge_lessons
 from tiers.learning.settle import apply_verdicts, drop_unconfirmed_candidates
 from tiers.learning.thinkers.model import ThinkerFailed
-from tiers.project.health import report_health
+from tiers.project.activity import report_health
 from tiers.reflexion.mine import Miner
 from tiers.reflexion.record import learn_fixes
 from tiers.revision import Revision, revising

@@ -17,11 +17,9 @@ from tiers.index.catalog import each_note
 from tiers.index.expand import embed_conversation, expand_knowledge
 from tiers.index.indexer import SETTLING_SECONDS
 from tiers.project import inbox
+from tiers.project.activity import USAGE_FOLDER, forget_error, log_failure, report_health
 from tiers.project.caches import drop_unused_caches
-from tiers.project.failures import log_failure
-from tiers.project.health import report_health
 from tiers.project.paths import LONG_WAIT, WORKER_LOCK, Project, require_project
-from tiers.project.usage import USAGE_FOLDER
 from tiers.reflexion.prepare import prepare_lessons
 from tiers.review.staleness import find_stale
 from tiers.semantic.load import load
@@ -31,7 +29,7 @@ from tiers.state.healing import Healed
 from tiers.state.journal import mark_rankings_changed
 from tiers.state.outcomes import outcomes_in
 from tiers.system.clock import now
-from tiers.system.files import remove, stamp_of, write_text
+from tiers.system.files import stamp_of, write_text
 from tiers.system.locks import Busy, Lock
 from tiers.text.digests import short_digest
 from tiers.text.width import shorten
@@ -123,7 +121,7 @@ def _sweep(workspace: Workspace) -> list[str]:
     write_text(project.state_file("swept"), "")
     # A sweep tries everything again, so what still fails is reported again.
     for part in ("transcripts", "learning"):
-        remove(project.state_file("health", f"{part}.error"))
+        forget_error(project, part)
     return project_transcripts(project, workspace.state)
 
 

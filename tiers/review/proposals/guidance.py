@@ -10,6 +10,7 @@ from tiers.hosts.instruction_files import files_for_new_rule, instruction_globs
 from tiers.language.meaning import claim_of
 from tiers.language.relation import DECISIVE, Relation, relate
 from tiers.notes.compose import append_text, patch_text
+from tiers.project.links import may_read
 from tiers.review.proposal import Proposal
 from tiers.review.survey import Survey
 from tiers.revision import Revision
@@ -68,7 +69,7 @@ def repeated_rules(survey: Survey) -> Iterator[Proposal]:
         name = next((name for name in guides if (root / name).is_file()), None)
         if (
             name
-            and survey.project.owns(str(root / name))
+            and may_read(survey.project, str(root / name))
             and not survey.instructions.covers(note.text)
         ):
             if note.text in read_text(str(root / name)):

@@ -1,4 +1,4 @@
-"""Bringing home the local notes that worktrees kept while their main checkout was unknown."""
+"""Moving to the main checkout the local notes that worktrees kept while it was unknown."""
 
 from __future__ import annotations
 
@@ -10,8 +10,9 @@ from tiers.project.links import write_refusal
 from tiers.project.paths import LOCAL_FOLDERS, Project
 
 
-def bring_home(project: Project, former_store: str) -> None:
+def collect_stray_notes(project: Project) -> None:
     """What cannot be moved now stays, and is tried again."""
+    former_store = project.former_store
     for name in LOCAL_FOLDERS:
         for folder, _, files in os.walk(os.path.join(former_store, *name.split("/"))):
             home = project.local_store + folder[len(former_store) :]

@@ -5,11 +5,10 @@ from __future__ import annotations
 import os
 import time
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Literal
 
 from tiers import hosts
-from tiers.project.health import FIRED_FOLDER, current_error, last_fired
+from tiers.project.activity import health_of_all, last_fired
 from tiers.project.paths import Project
 from tiers.session.locate import installed_hosts
 from tiers.system.clock import local_minute
@@ -51,11 +50,12 @@ def failed_runs(project: Project) -> list[Wiring]:
     """Return the latest failure of a hook that has not worked since, if there is one."""
     if os.path.exists(project.state_file("uninstalled")):
         return []
-    for path in sorted(_runs(project, "error"), key=modified, reverse=True):
-        event = Path(path).stem
-        if time.time() - modified(path) < _WEEK and (error := current_error(project, event)):
-            return [Wiring("", "problem", f"{event} last failed: {error}", "Run `tiers doctor`.")]
-    return []
+    failing = [health for health in health_of_all(project) if health.is_hook and health.is_failing]
+    if not failing:
+        return []
+    latest = max(failing, key=lambda health: health.failed)
+    detail = f"{latest.part} last failed: {latest.error}"
+    return [Wiring("", "problem", detail, "Run `tiers doctor`.")]
 
 
 def _registered(project: Project, name: str) -> Wiring:
@@ -117,13 +117,7 @@ def _accounted_for(project: Project, name: str) -> float:
     # An older release did not record whose hook ran, so any run from that time will do.
     fired = (
         last_fired(project, name)
-        or modified(project.state_file(FIRED_FOLDER))
-        or max(map(modified, _runs(project, "ok")), default=0)
+        or last_fired(project, "")
+        or max((health.worked for health in health_of_all(project) if health.is_hook), default=0)
     )
     return max(fired + _LONGEST_GAP, modified(project.state_file("store")) + _AFTER_INIT)
-
-
-def _runs(project: Project, ending: str) -> list[str]:
-    """Return the health files of hooks, which are named after events and so begin in upper case."""
-    paths = Path(project.state_file("health")).glob(f"*.{ending}")
-    return [str(path) for path in paths if path.name[0].isupper()]

@@ -11,7 +11,6 @@ from functools import wraps
 from typing import ParamSpec, TypeVar
 
 from tiers.project.activity import report_health
-from tiers.project.caches import drop_caches
 from tiers.project.inbox import tell_user
 from tiers.project.paths import Project, user_history
 from tiers.state.connection import file_lock, is_busy, is_unwritable
@@ -70,6 +69,9 @@ def heal(project: Project, error: sqlite3.DatabaseError) -> bool:
 
     The error does not say which file it is about. Caches go unseen, since that costs only time.
     """
+    # Every search imports this module, and few need that one.
+    from tiers.project.caches import drop_caches
+
     is_misuse = isinstance(error, sqlite3.IntegrityError | sqlite3.ProgrammingError)
     if is_misuse or is_busy(error) or is_unwritable(error):
         return False

@@ -4,6 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tiers.exchange.headings import passages_in
+from tiers.notes.block import as_item, items_in, with_block
 from tiers.notes.note import Place, parse_note
 from tiers.notes.sections import sections_of
 
@@ -34,3 +36,26 @@ def test_each_passage_has_a_key_and_a_label(text, expected):
 def test_no_word_is_lost_or_repeated(sizes):
     text = "\n\n".join("word " * size for size in sizes)
     assert sum(part.text.count("word") for part in sections(text)) == sum(sizes)
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "Put `<!-- prettier-ignore -->` above every table.",
+        "Put ``<!-- `raw` -->`` above every table.",
+        "Open with `<!--` and close with `-->`.",
+        "Start pages so:\n```html\n<!-- generated -->\n```",
+        "Start pages so:\n~~~\n<!-- generated -->\n~~~",
+    ],
+)
+def test_a_comment_in_code_is_text_when_loaded_imported_or_exported(rule):
+    text = f"<!-- it`s hidden -->\n{rule}\n<!-- so is\n`this` -->"
+    assert [part.text for part in sections(text)] == [f"Ops\n{rule}"]
+    assert [passage.text for passage in passages_in(text)] == [rule]
+    exported = with_block(None, as_item(rule)).decode()
+    assert items_in(exported) == ["- " + rule.replace("\n", "\n  ")]
+
+
+def test_a_comment_in_code_reaches_a_spawn(shop):
+    shop.note("tables.md", "Put `<!-- prettier-ignore -->` above every table.<!-- why -->")
+    assert "Put `<!-- prettier-ignore -->` above every table.\n" in shop.spawn()

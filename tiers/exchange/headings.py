@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tiers.text.markdown import mask_code
+from tiers.text.markdown import mask_code, without_comments
 
 _HEADING = re.compile(
     r"(?m)^ {0,3}(?P<marks>#{1,3})[ \t]+(?P<title>.+)$"
@@ -22,7 +22,7 @@ class Passage:
 
 def passages_in(text: str) -> Iterator[Passage]:
     """Yield the text under each heading. A heading with nothing under it is itself the text."""
-    text = re.sub(r"(?ms)^<!--.*?-->[ \t]*$", "", text)
+    text = without_comments(text)
     headings = list(_HEADING.finditer(mask_code(text)))
     starts = [*(heading.start() for heading in headings), len(text)]
     levels = [*map(_level, headings), 0]

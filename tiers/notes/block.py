@@ -4,33 +4,36 @@ from __future__ import annotations
 
 import re
 
-from tiers.notes.front_matter import split_lines
+from tiers.notes.front_matter import line_ending, split_lines
 from tiers.system.errors import TiersError
 from tiers.text.decode import decode
-from tiers.text.markdown import CODE_BLOCK
+from tiers.text.markdown import CODE
 from tiers.text.markup import escape_tags
 
 BEGIN = "<!-- tiers:begin (written by `tiers export`; edit the notes, not this block) -->"
 END = "<!-- tiers:end -->"
 _MARKER = re.compile(r"<!--\s*tiers:(begin|end)\b[^\r\n]*-->")
 _FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})(.*)")
-_CODE_OR_IMPORT = re.compile(
-    rf"{CODE_BLOCK.pattern}|(?<![`\\])`[^`\n]+`(?!`)|(?<![\w`/])(?P<name>@[^\s`]*[\w/])",
-    re.M | re.S,
+_CODE_OR_MARKUP = re.compile(
+    rf"{CODE.pattern}|(?P<comment><!--)|(?<![\w`/])(?P<name>@[^\s`<]*[\w/])", CODE.flags
 )
+# A reader may not take for code what we do, so only a closed comment that is no marker stays.
+_UNSAFE_IN_CODE = re.compile(r"<!--(?!(?:(?!<!--|tiers:).)*-->)", re.S)
 
 
 def as_item(text: str, paths: tuple[str, ...] = ()) -> str:
     """Return a list item that cannot end the block, hide what follows, or import a file."""
 
-    def quoted(found: re.Match[str]) -> str:
+    def inert(found: re.Match[str]) -> str:
+        if found["comment"]:
+            return "&lt;!--"
         if found["name"]:
             return f"`{found[0]}`"
-        return found[0]
+        return _UNSAFE_IN_CODE.sub("&lt;!--", found[0])
 
     if paths:
         text = f"For {', '.join(f'`{path}`' for path in paths)}:\n{text}"
-    text = escape_tags(_CODE_OR_IMPORT.sub(quoted, text)).replace("<!--", "&lt;!--")
+    text = escape_tags(_CODE_OR_MARKUP.sub(inert, text))
     first, *rest = text.splitlines() or [""]
     return "\n".join([f"- {first}".rstrip(), *(f"  {line}".rstrip() for line in rest)])
 
@@ -62,14 +65,14 @@ def with_block(data: bytes | None, body: str) -> bytes:
     decoded = decode(data)
     text = decoded.text
     if span := _only_span(text):
-        block = block.replace("\n", _ending(text[span[0] :]))
+        block = block.replace("\n", line_ending(text[span[0] :]))
         return decoded.encode(text[: span[0]] + block + text[span[1] :])
     # The file ends as it did, so that `without_block` can tell what was added.
     if text.endswith(("\n", "\r")):
         added = f"\n{block}\n"
     else:
         added = f"\n\n{block}"
-    text += added.replace("\n", _ending(text))
+    text += added.replace("\n", line_ending(text))
     if not has_block(text):
         raise TiersError("It ends inside a code block; close that.")
     return decoded.encode(text)
@@ -83,7 +86,7 @@ def without_block(data: bytes) -> bytes | None:
     before, after = decoded.text[: span[0]], decoded.text[span[1] :]
     if not before and not after.strip():
         return None
-    ending = _ending(decoded.text[span[0] :])
+    ending = line_ending(decoded.text[span[0] :])
     if not after:
         return decoded.encode(before.removesuffix(ending * 2))
     if before.removesuffix(ending).endswith(("\n", "\r")):
@@ -121,10 +124,3 @@ def _spans(text: str) -> tuple[list[tuple[int, int]], bool]:
                 fence = ""
         offset += len(line)
     return spans, has_stray_marker or start is not None
-
-
-def _ending(text: str) -> str:
-    found = re.search(r"\r\n|\r|\n", text)
-    if found:
-        return found[0]
-    return "\n"

@@ -7,7 +7,7 @@ import textwrap
 import unicodedata
 from collections.abc import Mapping
 
-from tiers.notes.front_matter import format_value, read_header, split_lines
+from tiers.notes.front_matter import format_value, line_ending, read_header, split_lines
 from tiers.system.errors import TiersError
 from tiers.text.clean import clean
 from tiers.text.decode import decode
@@ -55,7 +55,7 @@ def patch_fields(data: bytes, changes: Mapping[str, object]) -> bytes:
     """Set front matter keys, or drop those set to None."""
     decoded = decode(data)
     lines = split_lines(decoded.text)
-    ending = _line_ending(decoded.text)
+    ending = line_ending(decoded.text)
     for key, value in changes.items():
         header = read_header(lines)
         span = header.spans.get(key)
@@ -82,7 +82,7 @@ def patch_text(data: bytes, old: str, new: str) -> bytes:
     lines = split_lines(decoded.text)
     start = read_header(lines).body
     head, body = "".join(lines[:start]), "".join(lines[start:])
-    patched = with_passage(body, old, redact(clean(new)).replace("\n", _line_ending(decoded.text)))
+    patched = with_passage(body, old, redact(clean(new)).replace("\n", line_ending(decoded.text)))
     if patched is None:
         raise TiersError(f"The text “{old[:60]}” is no longer in the file; run the command again.")
     return decoded.encode(head + patched)
@@ -99,7 +99,7 @@ def with_passage(text: str, old: str, new: str) -> str | None:
 
 def append_text(data: bytes | None, text: str) -> bytes:
     decoded = decode(data or b"")
-    ending = _line_ending(decoded.text)
+    ending = line_ending(decoded.text)
     gap = ""
     if decoded.text and not decoded.text.endswith(("\n", "\r")):
         gap = ending
@@ -114,13 +114,6 @@ def _with_value(line: str, value: str, ending: str) -> str:
     if comment:
         value += comment[0]
     return f"{key[0].rstrip()} {value}{own_ending}"
-
-
-def _line_ending(text: str) -> str:
-    found = re.search(r"\r\n|\r|\n", text)
-    if found:
-        return found[0]
-    return "\n"
 
 
 def is_set(value: object) -> bool:

@@ -45,6 +45,12 @@ def split_lines(text: str) -> list[str]:
     return _LINE.findall(text)
 
 
+def line_ending(text: str) -> str:
+    """Return the first line end in a text, which is the one that an edit should use."""
+    found = re.search(r"\r\n|\r|\n", text)
+    return found[0] if found else "\n"
+
+
 def read_header(lines: list[str]) -> Header:
     start = next((n for n, line in enumerate(lines) if clean(line).strip()), 0)
     if not lines or not _FENCE.fullmatch(clean(lines[start])):

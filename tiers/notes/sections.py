@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 
 from tiers.notes.note import WHOLE, Note
+from tiers.text.markdown import without_comments
 
 # What joins a heading to those above it.
 TRAIL = " › "
@@ -22,7 +23,7 @@ class Section:
 
 
 def sections_of(note: Note) -> list[Section]:
-    text = re.sub(r"<!--(?:(?!<!--).)*?-->", "", note.text, flags=re.S).strip() or note.title
+    text = without_comments(note.text).strip() or note.title
     if len(text) <= WHOLE or note.tier != "semantic":
         if note.titled and note.title.rstrip("…") not in text:
             text = f"{note.title}\n{text}"

@@ -22,12 +22,10 @@ from tiers.notes.sections import TRAIL
 from tiers.project.paths import Project
 from tiers.system.files import is_within
 from tiers.text.clean import clean
-from tiers.text.markdown import CODE_BLOCK
+from tiers.text.markdown import CODE, CODE_BLOCK, without_comments
 from tiers.text.sentences import statements_in
 
 _IMPORT = re.compile(r"(?<!\S)@([\w~./-]+\w)")
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
-_CODE = re.compile(rf"{CODE_BLOCK.pattern}|`[^`\n]+`", re.M | re.S)
 _PART = re.compile(r" \(part \d+ of \d+\):$")
 _DEEPEST_IMPORT = 4
 
@@ -89,9 +87,9 @@ class Instructions:
             self.exported_by_path.update(items_in(text))
             return
         self.exported.update(items_in(text))
-        text = _without_comments(own_text(text))
+        text = without_comments(own_text(text))
         self._learn(text)
-        for name in _IMPORT.findall(_CODE.sub("", text)) if file.has_imports else []:
+        for name in _IMPORT.findall(CODE.sub("", text)) if file.has_imports else []:
             path = os.path.join(os.path.dirname(file.path), os.path.expanduser(name))
             # A project's import from outside it waits for the user's approval.
             if self._project.owns(path) or not is_within(file.path, self._project.root):
@@ -151,11 +149,6 @@ def _is_excluded(file: Loaded) -> bool:
         for glob in file.excludes
         for name in names
     )
-
-
-def _without_comments(text: str) -> str:
-    either = re.compile(f"{_CODE.pattern}|{_COMMENT.pattern}", re.M | re.S)
-    return either.sub(lambda found: "" if found[0].startswith("<!--") else found[0], text)
 
 
 def _squeezed(text: str) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from table import table
 
-from tiers.text.redact import redact, secrets_in
+from tiers.redaction.redact import redact, secrets_in
 
 OWN_DATA = Path(__file__).parent / "data"
 SETS = ("secrets.jsonl", "secrets-held-out.jsonl")

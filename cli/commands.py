@@ -114,8 +114,8 @@ def run_guarded(action: Callable[[], int | None]) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         code = 141
     except Exception as error:  # noqa: BLE001 - the boundary
+        from tiers.redaction.redact import redact
         from tiers.text.clean import clean
-        from tiers.text.redact import redact
 
         click.echo(f"tiers: {redact(clean(_explained(error)))}", err=True)
         code = 1

@@ -18,10 +18,10 @@ import msgspec
 from click.core import ParameterSource
 
 from tiers.project.handover import leave_request
+from tiers.redaction.redact import safe_text
 from tiers.session.locate import running_session
 from tiers.system import limits
 from tiers.system.errors import ReadOnly, TiersError
-from tiers.text.safe import safe_text
 from tiers.transient import validate
 
 from . import commands as boundary

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from tiers.project.paths import require_project
 from tiers.text.clean import clean
-from tiers.text.snippet import snippet
+from tiers.text.width import snippet
 from tiers.views.search import Filters, Hit, Searcher
 from tiers.workspace import opened
 

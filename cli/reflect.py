@@ -6,10 +6,10 @@ import os
 
 import click
 
+from tiers.redaction.redact import safe_text
 from tiers.session.locate import current_transcript
 from tiers.system import limits
 from tiers.system.errors import TiersError
-from tiers.text.safe import safe_text
 from tiers.worker.reflect import Reflection, apply_from_agent, brief_for_agent, reflect
 from tiers.workspace import Workspace
 

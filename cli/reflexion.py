@@ -6,11 +6,11 @@ import sys
 import click
 
 from tiers.notes.note import Note
+from tiers.redaction.redact import safe_text
 from tiers.reflexion.lesson import UNREVIEWED, Lesson, lesson_of
 from tiers.reflexion.match import Failure, Verdict, best_lessons, verdicts
 from tiers.reflexion.record import SEVERITIES, record
 from tiers.session.locate import current_transcript
-from tiers.text.safe import safe_text
 from tiers.views.search import look_up
 from tiers.worker.lessons import brief_of_fixes, lesson_from_session
 from tiers.workspace import Workspace

@@ -7,12 +7,12 @@ import click
 from tiers.index.overrides import overridden_by
 from tiers.notes.guard import Guard
 from tiers.notes.note import Note
+from tiers.redaction.redact import MASK
 from tiers.semantic.notices import held_back
 from tiers.semantic.remember import remember
-from tiers.semantic.update import Outcome
+from tiers.semantic.update import Applied
 from tiers.system import limits
 from tiers.system.errors import TiersError
-from tiers.text.redact import MASK
 from tiers.text.width import shorten
 from tiers.workspace import Workspace
 
@@ -146,7 +146,7 @@ def command(
 
 def _remember_quoted(
     memory: Workspace, text: str, quote: str, paths: tuple[str, ...], guard: Guard
-) -> Outcome:
+) -> Applied:
     from tiers.worker.quoted import remember_quoted
 
     if outcome := remember_quoted(memory, text, quote, paths, guard):
@@ -157,7 +157,7 @@ def _remember_quoted(
     )
 
 
-def _print(memory: Workspace, outcome: Outcome) -> None:
+def _print(memory: Workspace, outcome: Applied) -> None:
     note = outcome.note
     if note.status == "candidate" and outcome.op != "DELETE":
         click.echo(f"noted  {dim(note.id)}  {fitted(note.text, 22)}")

@@ -13,12 +13,12 @@ from functools import cache, partial
 from tiers.index.catalog import ids_mentioning, note_by_id
 from tiers.notes import serena
 from tiers.notes.compose import compose, file_name, patch_fields, patch_text
-from tiers.notes.folders import candidates_folder, place_of
-from tiers.notes.ignored import is_sharing_ignored
+from tiers.notes.folders import candidates_folder, is_sharing_ignored, place_of
 from tiers.notes.kinds import Fate
 from tiers.notes.note import Note, parse_note
 from tiers.project.health import report_health
 from tiers.project.inbox import tell_user
+from tiers.redaction.redact import redact
 from tiers.state.journal import Change, journalled
 from tiers.state.memories import Memory
 from tiers.state.sources import Source
@@ -27,7 +27,6 @@ from tiers.system.clock import is_later
 from tiers.system.errors import TiersError
 from tiers.text.decode import Unwritable
 from tiers.text.digests import digest
-from tiers.text.redact import redact
 from tiers.text.width import shorten
 from tiers.workspace import Workspace
 

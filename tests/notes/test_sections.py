@@ -43,7 +43,6 @@ def test_no_word_is_lost_or_repeated(sizes):
     [
         "Put `<!-- prettier-ignore -->` above every table.",
         "Put ``<!-- `raw` -->`` above every table.",
-        "Open with `<!--` and close with `-->`.",
         "Start pages so:\n```html\n<!-- generated -->\n```",
         "Start pages so:\n~~~\n<!-- generated -->\n~~~",
     ],
@@ -59,3 +58,8 @@ def test_a_comment_in_code_is_text_when_loaded_imported_or_exported(rule):
 def test_a_comment_in_code_reaches_a_spawn(shop):
     shop.note("tables.md", "Put `<!-- prettier-ignore -->` above every table.<!-- why -->")
     assert "Put `<!-- prettier-ignore -->` above every table.\n" in shop.spawn()
+
+
+def test_two_code_spans_do_not_make_a_comment():
+    rule = "Open with `<!--` and close with `-->`."
+    assert [part.text for part in sections(rule)] == [f"Ops\n{rule}"]

@@ -5,7 +5,7 @@ from records import assistant, user
 from scripted import citing
 
 from tiers.notes.guard import Guard
-from tiers.semantic.policy import Verdict, decide
+from tiers.semantic.policy import Permission, decide
 
 RULE = "Always use pnpm 8 for installs, never npm."
 CORRECTED = "Always use pnpm 9 for installs, never npm."
@@ -26,7 +26,7 @@ HEADERS = {
     "shared": ("", "origin: stated"),
     "shared, pinned": ("", "origin: stated\npinned: true"),
 }
-C, O, K = Verdict.CHANGE, Verdict.OVERRIDE, Verdict.KEEP  # noqa: E741
+C, O, K = Permission.CHANGE, Permission.OVERRIDE, Permission.KEEP  # noqa: E741
 # For an agent, a model and the word rules: corrected, reworded, reversed, taken back.
 # Then for `tiers remember`, and for a proposal that a person accepts.
 TABLE = {

@@ -7,8 +7,8 @@ from records import assistant, user
 
 from tiers.index.vectors import open_vectors
 from tiers.language.own_words import own_sentences
+from tiers.redaction.redact import safe_message
 from tiers.session.order import in_order
-from tiers.text.safe import safe_message
 from tiers.worker.run import upkeep
 
 OLD, NEW = "Always use npm, not pnpm.", "Always use pnpm, not npm."

@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tiers.text.clean import clean
-from tiers.text.quotes import comparable, quotes_overlap
 from tiers.text.width import count_tokens, fit_tokens, shorten
 
 
@@ -62,26 +61,3 @@ def test_tokens_are_estimated(text, tokens):
 @given(st.text(min_size=20), st.integers(5, 20))
 def test_cut_text_fits(text, tokens):
     assert count_tokens(fit_tokens(text, tokens)) <= tokens
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("Don’t  use\n`npm`", "dont use npm"),
-        ("“Tabs”", "tabs"),
-    ],
-)
-def test_a_quote_loses_case_quotes_and_spacing(text, expected):
-    assert comparable(text) == expected
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "expected"),
-    [
-        ("Use tabs.", "please use tabs here", True),
-        ("so use tabs in Go", "use tabs in Go files too", True),
-        ("Use tabs.", "Deploy on Fridays.", False),
-    ],
-)
-def test_quotes_of_one_remark_overlap(first, second, expected):
-    assert quotes_overlap(first, second) == quotes_overlap(second, first) == expected

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tiers.text.sentences import split_sentences, statements_in
+from tiers.text.markdown import split_sentences, statements_in
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,7 @@ from tiers.notes.kinds import Status, Tier
 from tiers.notes.note import ID, Note
 from tiers.notes.read import read_bytes
 from tiers.notes.values import unlink
+from tiers.redaction.redact import redact
 from tiers.revision import Revision, revising
 from tiers.semantic.neighbours import Neighbours
 from tiers.state.sources import Source, command_source
@@ -32,8 +33,7 @@ from tiers.system.files import is_within, read_limited
 from tiers.text.clean import clean
 from tiers.text.decode import decode
 from tiers.text.digests import short_digest
-from tiers.text.redact import redact
-from tiers.text.sentences import statements_in
+from tiers.text.markdown import statements_in
 from tiers.workspace import Workspace
 
 EXPORT_FORMAT = 1

@@ -18,10 +18,10 @@ from tiers.notes.read import Unreadable, read_bytes
 from tiers.notes.sections import TRAIL
 from tiers.project.links import import_refusal
 from tiers.project.paths import SERENA_STORE, Project, find_project
+from tiers.redaction.redact import redact
 from tiers.system.errors import TiersError
 from tiers.text.clean import clean
 from tiers.text.decode import decode
-from tiers.text.redact import redact
 
 _BY_SECTION = (
     *(Path(name).name.lower() for name in instruction_globs("main", "personal")),

@@ -7,6 +7,7 @@ from typing import Any
 
 from tiers.guards.blame import names_unset_variable
 from tiers.hosts.events import EDIT_TOOLS, SHELL, Call, Event, Result
+from tiers.redaction.redact import redact
 from tiers.reflexion import shell, symptoms
 from tiers.reflexion.key_lines import key_lines
 from tiers.state.database import State
@@ -14,7 +15,6 @@ from tiers.state.tool_calls import ToolCall
 from tiers.system.clock import timestamp
 from tiers.text.clean import clean
 from tiers.text.powershell import as_posix
-from tiers.text.redact import redact
 
 _COMMAND_CHARS = 1000
 _MOST_UNANSWERED = 20

@@ -27,8 +27,7 @@ from tiers.state.database import State, peek_at_state
 from tiers.state.safekeeping import restore_lost
 from tiers.state.sql import transaction
 from tiers.system.files import stamps
-from tiers.text.everyday import EVERYDAY
-from tiers.text.synonyms import related_terms
+from tiers.text.synonyms import EVERYDAY, related_terms
 from tiers.text.terms import joined_terms, terms
 
 # File times tick coarsely, so a file saved this recently may change again under the same stamp.
@@ -213,7 +212,7 @@ def _is_taken(index: Index, note_id: str) -> bool:
 
 def _add_sections(index: Index, row: int, note: Note) -> None:
     labels = " ".join([*note.tags, *note.paths, "" if note.origin else note.title])
-    evidence = " ".join(note.details.get(key, "") for key in ("command", "error"))
+    evidence = " ".join([note.details.get("command", ""), note.details.get("error", "")])
     if note.guard and note.status == "active":
         _insert(index, "guards", {"note": row, "guard": _stored(note.guard), "text": note.text})
     for section in sections_of(note):

@@ -11,7 +11,7 @@ from tiers.language.meaning import claim_of
 from tiers.language.relation import overlap, relate
 from tiers.notes.compose import with_passage
 from tiers.notes.note import Note
-from tiers.text.sentences import statements_in
+from tiers.text.markdown import statements_in
 
 _SECTIONS_OF = "SELECT row, text FROM sections WHERE note = (SELECT row FROM notes WHERE id = ?)"
 

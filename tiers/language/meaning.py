@@ -87,7 +87,7 @@ _NUMBER_WORDS = dict(
 
 
 @dataclass(frozen=True)
-class Claim:
+class ParsedClaim:
     """The terms of a statement, and whether it cancels, ends, changes or adds something.
 
     `terms` are in order. `denied` are those under a negation, and `exact` may not vary.
@@ -112,7 +112,7 @@ class Claim:
 
 
 @lru_cache(maxsize=20_000)
-def claim_of(text: str) -> Claim:
+def claim_of(text: str) -> ParsedClaim:
     plain = text.replace("’", "'")
     cancels, ends, changes = (bool(cue.search(plain)) for cue in (_CANCELS, _ENDS, _CHANGES))
     marked = _REJECTS.sub(", not ", plain)
@@ -134,7 +134,7 @@ def claim_of(text: str) -> Claim:
                 denied.add(term)
             if is_exact:
                 exact.add(term)
-    return Claim(
+    return ParsedClaim(
         text=text,
         terms=tuple(terms),
         denied=frozenset(denied),

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import re
 
-from tiers.language.meaning import Claim, claim_of, clauses_of
+from tiers.language.meaning import ParsedClaim, claim_of, clauses_of
 from tiers.language.rule_patterns import without_lead_in
-from tiers.text.quotes import comparable
+from tiers.language.wording import comparable
 
 # A negation reaches no further than these, in a message with no commas.
 _NEW_ORDER = re.compile(
@@ -79,7 +79,7 @@ def _as_one_ban(line: str) -> str:
     return _ACROSS_COMMAS.sub(lambda ban: ban[0].replace(",", ""), line)
 
 
-def _asserts(new: Claim, ban: Claim, wanted: frozenset[str]) -> bool:
+def _asserts(new: ParsedClaim, ban: ParsedClaim, wanted: frozenset[str]) -> bool:
     """Whether a text asserts what a clause denies. `wanted` is what the other clauses ask for."""
     denied = (ban.denied or ban.words) - wanted
     is_affirmed = bool(denied) and denied <= new.words - new.denied

@@ -10,10 +10,9 @@ from bisect import bisect
 from itertools import accumulate, pairwise
 
 from tiers.language.rule_patterns import is_addressed
+from tiers.language.wording import comparable, find_words
 from tiers.text.commands import without_command
-from tiers.text.markdown import CODE_BLOCK
-from tiers.text.quotes import comparable, find_words
-from tiers.text.sentences import split_sentences
+from tiers.text.markdown import CODE_BLOCK, split_sentences
 from tiers.text.width import shorten
 
 # What stands in for a paste whose start and end are both marked.

@@ -11,9 +11,9 @@ from enum import Enum
 from functools import cache, lru_cache
 from itertools import combinations
 
-from tiers.language.meaning import Claim, claim_of, is_number
+from tiers.language.meaning import ParsedClaim, claim_of, is_number
 from tiers.language.rule_patterns import is_name
-from tiers.language.small_differences import has_small_difference
+from tiers.language.wording import has_small_difference, wording
 
 
 class Relation(Enum):
@@ -65,6 +65,11 @@ def relate(old: str, new: str, is_close: bool = False) -> Relation:
     return relation
 
 
+def says_the_same(old: str, new: str) -> bool:
+    """Whether a statement repeats another, in any words."""
+    return relate(old, new) is Relation.SAME
+
+
 def gives_exception(old: str, new: str) -> bool:
     """Whether a statement says all of an old one, but turns it, limits it or moves its number."""
     before, after = claim_of(old), claim_of(new)
@@ -79,7 +84,7 @@ def gives_exception(old: str, new: str) -> bool:
 
 
 def _by_terms(old: str, new: str, is_close: bool) -> Relation:
-    if old.casefold().strip(" .!。") == new.casefold().strip(" .!。"):
+    if wording(old) == wording(new):
         return Relation.SAME
     before, after = claim_of(old), claim_of(new)
     if is_name(old) and is_name(new) and max(len(before.terms), len(after.terms)) <= 4:
@@ -107,13 +112,13 @@ def _by_terms(old: str, new: str, is_close: bool) -> Relation:
     return Relation.DISTINCT
 
 
-def overlap(first: Claim, second: Claim) -> float:
+def overlap(first: ParsedClaim, second: ParsedClaim) -> float:
     """The share of the shorter claim that the other has too."""
     mine, theirs = first.words - _generic(), second.words - _generic()
     return len(mine & theirs) / (min(len(mine), len(theirs)) or 1)
 
 
-def _withdrawal(before: Claim, after: Claim) -> Relation:
+def _withdrawal(before: ParsedClaim, after: ParsedClaim) -> Relation:
     shared = (before.words & after.words) - _generic()
     if before.withdraws:
         agrees = shared <= after.denied
@@ -135,7 +140,7 @@ def _withdrawal(before: Claim, after: Claim) -> Relation:
     return Relation.DISTINCT
 
 
-def _same_words(before: Claim, after: Claim, is_flipped: bool) -> Relation:
+def _same_words(before: ParsedClaim, after: ParsedClaim, is_flipped: bool) -> Relation:
     verbs = [claim.words & claim_of(_GENERIC_VERBS).words for claim in (before, after)]
     if verbs[0] - verbs[1] and verbs[1] - verbs[0] and len(before.words & after.words) < 3:
         return Relation.DISTINCT
@@ -151,7 +156,7 @@ def _same_words(before: Claim, after: Claim, is_flipped: bool) -> Relation:
     return Relation.SAME
 
 
-def _is_swapped(before: Claim, after: Claim) -> bool:
+def _is_swapped(before: ParsedClaim, after: ParsedClaim) -> bool:
     """Whether terms changed places within one frame, as against the sentence being recast."""
     order = [term for term in dict.fromkeys(before.terms) if term in after.words][:30]
     places = [after.terms.index(term) for term in order]
@@ -169,7 +174,7 @@ def _is_swapped(before: Claim, after: Claim) -> bool:
 
 
 def _is_reworded(
-    before: Claim, after: Claim, lost: list[str], gained: list[str], is_close: bool
+    before: ParsedClaim, after: ParsedClaim, lost: list[str], gained: list[str], is_close: bool
 ) -> bool:
     """Whether the few words that differ come from a new way of putting it.
 
@@ -196,14 +201,14 @@ def _is_reworded(
     return len(differing) == 1 and is_inside and len(longer.words - _generic()) >= 3
 
 
-def _words_without(claim: Claim, without: set[str]) -> list[str]:
+def _words_without(claim: ParsedClaim, without: set[str]) -> list[str]:
     """A statement's words, those of grammar included, less some terms."""
     words = re.findall(r"\w+", claim.text.lower())
     kept = (word for word in words if word not in ("the", "a", "an", "always", "please"))
     return [word for word in kept if not claim_of(word).words & without]
 
 
-def _is_qualifier(claim: Claim, term: str) -> bool:
+def _is_qualifier(claim: ParsedClaim, term: str) -> bool:
     """Whether a term narrows a statement or lengthens a list in it."""
     tails = re.findall(
         r"(?i)\b(?:for|in|on|to|when|if|during|and|or|with|at|from)\b(?=((?: \S+){1,2}))",
@@ -214,7 +219,11 @@ def _is_qualifier(claim: Claim, term: str) -> bool:
 
 
 def _takes_new_value(
-    before: Claim, after: Claim, lost: list[str], gained: list[str], flipped: frozenset[str]
+    before: ParsedClaim,
+    after: ParsedClaim,
+    lost: list[str],
+    gained: list[str],
+    flipped: frozenset[str],
 ) -> bool:
     if after.adds or before.withdraws:
         return False
@@ -242,7 +251,11 @@ def _takes_new_value(
 
 
 def _may_clash(
-    before: Claim, after: Claim, lost: list[str], gained: list[str], flipped: frozenset[str]
+    before: ParsedClaim,
+    after: ParsedClaim,
+    lost: list[str],
+    gained: list[str],
+    flipped: frozenset[str],
 ) -> bool:
     share = overlap(before, after)
     shared = (before.words & after.words) - _generic()
@@ -270,7 +283,7 @@ def _may_clash(
     return share >= (0.33 if has_rivals else 0.5) and min(len(lost), len(gained)) <= 3
 
 
-def _is_subject(claim: Claim, term: str) -> bool:
+def _is_subject(claim: ParsedClaim, term: str) -> bool:
     """Whether a term stands in what the statement is about, before its verb."""
     verb = re.search(
         r"(?i)\b(?:is|are|has|have|must|should|runs|uses|lives?|goes|go|needs?|returns|listens"
@@ -283,13 +296,13 @@ def _is_subject(claim: Claim, term: str) -> bool:
     return opens_with_it or (claim.terms[0] == term and claim.text.lower().startswith("the "))
 
 
-def _is_purpose(claim: Claim, term: str) -> bool:
+def _is_purpose(claim: ParsedClaim, term: str) -> bool:
     """Whether a term only says where a choice applies: "for caching", "to validate requests"."""
     purpose = re.search(r"(?i)\bus[ea]\w* \S+.*?\b(?:for|to|para)\b(.*)", claim.text)
     return bool(purpose and term in claim_of(purpose[1]).words)
 
 
-def _places(claim: Claim, terms: list[str]) -> list[int]:
+def _places(claim: ParsedClaim, terms: list[str]) -> list[int]:
     return [claim.terms.index(term) for term in terms]
 
 

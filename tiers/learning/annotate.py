@@ -17,7 +17,7 @@ from tiers.learning.thinkers.model import Request, model_thinker
 from tiers.notes.folders import place_of
 from tiers.notes.note import Note, parse_note
 from tiers.notes.sections import Section, sections_of
-from tiers.semantic.guide_lines import lines_for_every_agent
+from tiers.semantic.instructions import lines_for_every_agent
 from tiers.semantic.neighbours import shortlist
 from tiers.semantic.operation import RETRACTION
 from tiers.state.annotations import Annotation, text_key

@@ -12,7 +12,7 @@ from tiers.learning.trust import judge
 from tiers.revision import Revision
 from tiers.semantic.evolve import promote_habit
 from tiers.semantic.operation import Operation
-from tiers.semantic.update import Outcome, Updater
+from tiers.semantic.update import Applied, Updater
 from tiers.state.database import State
 from tiers.state.messages import BY_RULES, DONE
 from tiers.text.terms import terms
@@ -65,7 +65,7 @@ def apply_extraction(revision: Revision, found: Extraction) -> None:
 
 def apply_operation(
     updater: Updater, operation: Operation, shown: Collection[str] = ()
-) -> Outcome | None:
+) -> Applied | None:
     """Return None if the operation changes nothing, and reinforces nothing."""
     state, target = updater.revision.state, updater.revision.get(operation.target)
     if operation.target and not target:
@@ -79,7 +79,7 @@ def apply_operation(
     return replace(outcome, note=promote_habit(updater, note))
 
 
-def _apply_to_retired(updater: Updater, operation: Operation) -> Outcome | None:
+def _apply_to_retired(updater: Updater, operation: Operation) -> Applied | None:
     """Handle an operation on a memory that was forgotten, or has gone since the brief."""
     forgotten = updater.neighbours.forgotten.get(operation.target)
     if operation.op == "UPDATE":

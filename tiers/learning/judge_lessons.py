@@ -14,12 +14,12 @@ from tiers.learning.halving import in_batches
 from tiers.learning.meter import is_backing_off, metered
 from tiers.learning.replies import read_reply, schema_of
 from tiers.learning.thinkers.model import Request, model_thinker
+from tiers.redaction.redact import safe_text
 from tiers.reflexion.mine import Fix
 from tiers.reflexion.one_offs import generalised
 from tiers.reflexion.record import has_lesson
 from tiers.state.messages import MOST_FAILURES
 from tiers.system.templates import render
-from tiers.text.safe import safe_text
 from tiers.text.width import count_tokens, shorten
 from tiers.workspace import Workspace
 

@@ -8,9 +8,9 @@ from datetime import UTC, datetime, timedelta
 
 from tiers.learning.thinkers.model import ThinkerFailed, Usage
 from tiers.project.health import report_health
+from tiers.redaction.redact import redact
 from tiers.state.database import State
 from tiers.system.errors import TiersError
-from tiers.text.redact import redact
 from tiers.workspace import Workspace
 
 _MOST_DOUBLINGS = 6

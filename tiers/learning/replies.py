@@ -9,8 +9,8 @@ import msgspec
 from tiers.learning.thinkers.model import BriefFailed
 from tiers.notes.guard import Guard
 from tiers.notes.kinds import Op
+from tiers.redaction.redact import safe_text
 from tiers.state.annotations import Annotation
-from tiers.text.safe import safe_text
 from tiers.text.width import shorten
 
 Shape = TypeVar("Shape")

@@ -16,6 +16,7 @@ from tiers.learning.trust import LONGEST_TEXT, judge, unfounded
 from tiers.notes.compose import patch_text
 from tiers.notes.folders import candidates_folder
 from tiers.notes.note import Note
+from tiers.redaction.redact import safe_text
 from tiers.revision import Revision
 from tiers.semantic.displace import Statement, links_to, overridden_because_of
 from tiers.semantic.notices import decline
@@ -23,7 +24,6 @@ from tiers.semantic.operation import INFERRED, RETRACTION, STATED, Operation
 from tiers.semantic.policy import may_change
 from tiers.semantic.update import Updater
 from tiers.state.sources import count_sessions
-from tiers.text.safe import safe_text
 from tiers.text.width import shorten
 
 # The share of a memory's words that a fuller or merged wording must keep.

@@ -11,6 +11,7 @@ from tiers.language.negation import cut_from, turns_round
 from tiers.language.own_words import own_lines, sentences_around
 from tiers.language.relation import Relation, relate
 from tiers.language.rule_patterns import asks_to_remember, is_lasting, is_one_off
+from tiers.language.wording import comparable, find_words
 from tiers.notes.note import Note
 from tiers.semantic.operation import INFERRED, MENTIONED, STATED, Operation
 from tiers.state.annotations import Annotation
@@ -18,7 +19,6 @@ from tiers.state.database import State
 from tiers.state.messages import WITHHELD, Turn
 from tiers.state.sources import Source
 from tiers.text.digests import short_digest
-from tiers.text.quotes import comparable, find_words
 from tiers.text.terms import terms
 from tiers.text.width import shorten
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tiers.index.catalog import note_by_id
+from tiers.language.wording import comparable
 from tiers.learning.brief import Brief
 from tiers.learning.replies import (
     BadReply,
@@ -21,11 +22,10 @@ from tiers.learning.replies import (
 from tiers.learning.repository import Repository
 from tiers.learning.trust import LONGEST_TEXT, source_in
 from tiers.notes.kinds import Origin
+from tiers.redaction.redact import safe_text
 from tiers.semantic.operation import HABIT, INFERRED, MENTIONED, STATED, Operation
 from tiers.state.sources import Source
 from tiers.text.clean import clean
-from tiers.text.quotes import comparable
-from tiers.text.safe import safe_text
 from tiers.text.width import shorten
 from tiers.workspace import Workspace
 

@@ -8,10 +8,10 @@ import unicodedata
 from collections.abc import Mapping
 
 from tiers.notes.front_matter import format_value, line_ending, read_header, split_lines
+from tiers.redaction.redact import redact
 from tiers.system.errors import TiersError
 from tiers.text.clean import clean
 from tiers.text.decode import decode
-from tiers.text.redact import redact
 
 
 def compose(fields: Mapping[str, object], text: str) -> bytes:

@@ -1,4 +1,4 @@
-"""Which tier and scope each folder holds."""
+"""Which tier and scope each folder holds, and whether git would carry it."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from tiers.notes.kinds import Scope, Tier
 from tiers.notes.note import Place
 from tiers.project.paths import Project, user_store
 from tiers.system.files import is_within
+from tiers.system.processes import git
 
 _CANDIDATES = "reflection/candidates"
 
@@ -32,3 +33,11 @@ def place_of(project: Project, path: str) -> Place:
 
 def candidates_folder(project: Project) -> str:
     return os.path.join(project.local_store, *_CANDIDATES.split("/"))
+
+
+def is_sharing_ignored(project: Project, kind: str = "knowledge") -> bool:
+    """Whether git ignores a new shared note, which neither teammates nor worktrees would get."""
+    if not project.git_dir:
+        return False
+    path = os.path.join(project.folder(kind, "shared"), "note.md")
+    return bool(git(project.root, "check-ignore", "--", os.path.relpath(path, project.root)))

@@ -7,18 +7,17 @@ import re
 import time
 from dataclasses import dataclass, field
 from datetime import date
-from typing import get_args
+from typing import TypedDict, cast, get_args
 
 from tiers.notes import values
 from tiers.notes.front_matter import CONFLICT_MARKER, Value, read_header, split_lines
 from tiers.notes.guard import Guard, read_guard
 from tiers.notes.kinds import Origin, Scope, Status, Tier
+from tiers.redaction.redact import redact
 from tiers.text.clean import clean
 from tiers.text.decode import decode
 from tiers.text.digests import digest, short_digest
-from tiers.text.markdown import CODE_BLOCK
-from tiers.text.redact import redact
-from tiers.text.sentences import statements_in
+from tiers.text.markdown import CODE_BLOCK, statements_in
 from tiers.text.width import shorten
 
 _SPELLINGS = {
@@ -28,19 +27,6 @@ _SPELLINGS = {
     "pinned": ("pinned", "pin"),
     "paths": ("paths", "path", "globs"),
 }
-_DETAILS = (
-    "enforces",
-    "line",
-    "command",
-    "error",
-    "pattern",
-    "severity",
-    "agent",
-    "task",
-    "status",
-    "key",
-    "held",
-)
 _ORIGINS: tuple[Origin, ...] = get_args(Origin)
 _HEADING = re.compile(r"^ {0,3}#{1,6}[ \t]+(.+)$|^(\S.*)\n={3,}[ \t]*$", re.M)
 # Retractions were once stored as rules that opened so.
@@ -58,6 +44,27 @@ class Place:
     status: Status
     scope: Scope
     name: str
+
+
+class Details(TypedDict, total=False):
+    """The keys of front matter that only some kinds of note have."""
+
+    # Of a guard that enforces an instruction file: that file, and its line.
+    enforces: str
+    line: str
+    # Of a lesson.
+    command: str
+    error: str
+    pattern: str
+    severity: str
+    agent: str
+    task: str
+    status: str
+    # What Tiers made the note of, so that it is not made twice. By origin: the file (`imported`),
+    # the lesson or rule (`prevention`), the guarded command (`mined`) or the findings (`reflect`).
+    key: str
+    # Why a candidate does not load.
+    held: str
 
 
 @dataclass(frozen=True)
@@ -97,7 +104,7 @@ class Note:
     overrides_protected: bool = False
     conflicts: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
-    details: dict[str, str] = field(default_factory=dict)
+    details: Details = field(default_factory=lambda: Details())
 
     @property
     def is_fact(self) -> bool:
@@ -162,6 +169,7 @@ def parse_note(data: bytes, path: str, place: Place, modified: float) -> Note | 
     if not agents and place.tier == "semantic":
         agents = get("agent")
     guard, was = read_guard(get, warnings), get("was")
+    details = {k: values.as_text(fields[k]) for k in Details.__annotations__ if fields.get(k)}
     return Note(
         id=given_id if ID.fullmatch(given_id) else path_id(place),
         path=path,
@@ -195,7 +203,7 @@ def parse_note(data: bytes, path: str, place: Place, modified: float) -> Note | 
         ),
         conflicts=values.as_list(get("conflicts")),
         warnings=tuple(redact(warning) for warning in dict.fromkeys(warnings)),
-        details={key: values.as_text(fields[key]) for key in _DETAILS if fields.get(key)},
+        details=cast(Details, details),
     )
 
 
@@ -221,7 +229,4 @@ def _redacted(value: Value) -> Value:
 
 
 def _known(origin: str) -> Origin:
-    for known in _ORIGINS:
-        if origin == known:
-            return known
-    return "unknown"
+    return next((known for known in _ORIGINS if known == origin), "unknown")

@@ -8,9 +8,9 @@ from contextlib import suppress
 
 from tiers.project.health import report_health
 from tiers.project.paths import Project
+from tiers.redaction.redact import redact
 from tiers.system.errors import TiersError
 from tiers.system.files import write_text
-from tiers.text.redact import redact
 
 _LOG_BYTES = 200_000
 

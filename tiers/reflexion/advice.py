@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from tiers.text.safe import safe_text
+from tiers.redaction.redact import safe_text
 from tiers.text.width import shorten
 
 # A longer message is a new task or a pasted log.

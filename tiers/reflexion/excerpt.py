@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from tiers.redaction.redact import redact
 from tiers.reflexion.key_lines import error_scores, key_line, key_lines, plain
 from tiers.text.clean import clean
-from tiers.text.redact import redact
 
 _SHORT = 500
 # Headings, and verdicts that any failure of the same program would print.

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from tiers.hosts.events import EDIT_TOOLS, MCP_PREFIX, SHELL, Call, Event, Message, Result
+from tiers.redaction.redact import redact
 from tiers.reflexion import shell, symptoms
 from tiers.reflexion.advice import advice_in, is_diagnosis
 from tiers.reflexion.arguments import argument_remedy, outline
@@ -18,7 +19,6 @@ from tiers.state.database import State
 from tiers.state.fixes import StoredFix
 from tiers.state.messages import WITHHELD
 from tiers.system.clock import timestamp
-from tiers.text.redact import redact
 from tiers.text.width import shorten
 
 # Calls after which a failure is taken to have been abandoned.

@@ -10,6 +10,7 @@ from tiers.hosts.reader import current_session
 from tiers.notes.kinds import Scope
 from tiers.notes.note import Note
 from tiers.project.paths import Project
+from tiers.redaction.redact import redact
 from tiers.reflexion import shell
 from tiers.reflexion.align import SAME, compare
 from tiers.reflexion.error_words import message, tokens
@@ -24,7 +25,6 @@ from tiers.state.database import State
 from tiers.state.sources import Source, command_source
 from tiers.system.errors import TiersError
 from tiers.system.templates import render
-from tiers.text.redact import redact
 from tiers.text.width import shorten
 from tiers.workspace import Workspace
 

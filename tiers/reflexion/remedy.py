@@ -7,12 +7,12 @@ import re
 
 from rapidfuzz.distance import OSA
 
+from tiers.redaction.redact import redact
 from tiers.reflexion import shell, symptoms
 from tiers.reflexion.hiding import skips_check, suppresses
 from tiers.reflexion.key_lines import key_line, key_lines
 from tiers.reflexion.phrases import LABEL, WRONG_TOOL, has_phrase
-from tiers.text.redact import redact
-from tiers.text.sentences import split_sentences
+from tiers.text.markdown import split_sentences
 from tiers.text.terms import terms
 from tiers.text.width import shorten
 

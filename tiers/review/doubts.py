@@ -8,7 +8,7 @@ from tiers.language.meaning import claim_of
 from tiers.language.relation import Relation, relate
 from tiers.notes.note import Note
 from tiers.review.survey import Survey
-from tiers.text.sentences import statements_in
+from tiers.text.markdown import statements_in
 from tiers.text.width import shorten
 
 _PERSONAL = re.compile(

@@ -15,6 +15,8 @@ from tiers.notes.note import Note
 from tiers.notes.read import Unreadable, read_bytes
 from tiers.project.handover import drop_requests
 from tiers.project.paths import LONG_WAIT, WORKER_LOCK, Project
+from tiers.redaction.redact import MASK, redact, secrets_in
+from tiers.redaction.values import Look, look_of
 from tiers.revision import Revision, revising
 from tiers.state.safekeeping import drop_copies
 from tiers.state.user_history import opened_user_history
@@ -22,8 +24,6 @@ from tiers.system.files import remove, write_text
 from tiers.system.locks import Lock
 from tiers.text.clean import clean
 from tiers.text.decode import decode
-from tiers.text.redact import MASK, redact, secrets_in
-from tiers.text.secret_values import Look, look_of
 from tiers.workspace import Workspace, opened
 
 SCRUB = "tiers forget --purge --secrets"

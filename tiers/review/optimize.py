@@ -6,6 +6,7 @@ import difflib
 from collections.abc import Sequence
 from dataclasses import replace
 
+from tiers.redaction.redact import redact
 from tiers.review.decision import Decision, carry_out
 from tiers.review.proposal import Proposal
 from tiers.review.proposals import guarding, guidance, machine, prevention, sharing, tidying
@@ -15,7 +16,6 @@ from tiers.state.changes import Step
 from tiers.system.errors import TiersError
 from tiers.text.clean import clean
 from tiers.text.decode import decode
-from tiers.text.redact import redact
 from tiers.text.terms import terms
 from tiers.workspace import Workspace
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from tiers.language.meaning import claim_of
 from tiers.language.relation import Relation, relate
-from tiers.language.small_differences import has_small_difference
+from tiers.language.wording import has_small_difference
 from tiers.notes.note import Note
 
 _RAREST_TERMS = 6

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from tiers.index.overrides import closest_statement
 from tiers.language.meaning import claim_of
 from tiers.language.relation import DECISIVE, Relation, gives_exception
+from tiers.language.wording import quotes_overlap
 from tiers.notes.note import Note
 from tiers.revision import Revision
 from tiers.semantic.displace import Statement
@@ -15,7 +16,6 @@ from tiers.semantic.neighbours import Match, Neighbours
 from tiers.semantic.operation import INFERRED, RETRACTION, STATED, Operation
 from tiers.semantic.policy import may_change
 from tiers.state.sources import Remark
-from tiers.text.quotes import quotes_overlap
 from tiers.text.terms import terms
 
 

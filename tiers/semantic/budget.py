@@ -18,7 +18,7 @@ from tiers.index.knowledge import (
     sections_with_paths,
 )
 from tiers.index.overrides import all_overridden
-from tiers.language.small_differences import has_small_difference
+from tiers.language.wording import wording
 from tiers.notes.block import as_item
 from tiers.notes.values import CRITICAL_IMPORTANCE, MINOR_IMPORTANCE
 from tiers.semantic.areas import Area
@@ -81,11 +81,9 @@ def choose_notes(
         if size > room or byte_length(line) > byte_room or section.key in exported:
             continue
         known.append(section.key)
-        wording = section.text.casefold().strip(" .")
-        if wording in chosen and has_small_difference(chosen[wording].text, section.text):
-            wording = section.text
-        if wording not in chosen and not instructions.covers(section.text):
-            chosen[wording] = section
+        words = wording(section.text)
+        if words not in chosen and not instructions.covers(section.text):
+            chosen[words] = section
             room -= size
             byte_room -= byte_length(line)
     lines = [_line(section) for section in sorted(chosen.values(), key=_place)]

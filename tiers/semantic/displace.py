@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tiers.index.overrides import named_statements, overridden_by
-from tiers.language.relation import Relation, relate
+from tiers.language.relation import says_the_same
 from tiers.notes.kinds import Fate
 from tiers.notes.note import Note
 from tiers.notes.values import DEFAULT_IMPORTANCE
 from tiers.revision import Revision
 from tiers.semantic.operation import PEOPLE, Author
-from tiers.semantic.policy import Verdict, decide, guard_with, keeps_guard
+from tiers.semantic.policy import Permission, decide, guard_with, keeps_guard
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,10 @@ class Statement:
 
 @dataclass
 class Displaced:
-    """`replaced` are gone. `overridden` stay in their files, and a newer note must name them."""
+    """What was put aside.
+
+    `replaced` are gone. `overridden` stay in their files, and a newer note must name them.
+    """
 
     replaced: list[Note] = field(default_factory=list)
     overridden: list[Statement] = field(default_factory=list)
@@ -36,7 +39,7 @@ def protected_among(
 ) -> list[Note]:
     """Return the loaded notes that an author may not put aside for a text."""
     notes = (old.note for old in outdated if old.note.status == "active")
-    return [n for n in notes if decide(revision.workspace, n, author, successor) is Verdict.KEEP]
+    return [n for n in notes if decide(revision.workspace, n, author, successor) is Permission.KEEP]
 
 
 def displace(
@@ -48,12 +51,14 @@ def displace(
     for old in outdated:
         if not (note := revision.get(old.note.id)):
             continue
-        verdict = decide(revision.workspace, note, author, text, scope)
-        if verdict is Verdict.KEEP or (verdict is Verdict.OVERRIDE and note.status != "active"):
+        permission = decide(revision.workspace, note, author, text, scope)
+        if permission is Permission.KEEP:
+            continue
+        if permission is Permission.OVERRIDE and note.status != "active":
             continue
         if newer:
             newer = _inherit(revision, note, revision.get(newer.id) or newer, author)
-        if verdict is Verdict.OVERRIDE:
+        if permission is Permission.OVERRIDE:
             done.overridden.append(old)
             continue
         if newer:
@@ -102,7 +107,7 @@ def _still_overridden(revision: Revision, retired: Note, newer: Note) -> list[St
     return [
         old
         for old in overridden_because_of(revision, retired)
-        if old.note.id != newer.id and relate(old.text, newer.text) is not Relation.SAME
+        if old.note.id != newer.id and not says_the_same(old.text, newer.text)
     ]
 
 

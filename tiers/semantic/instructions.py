@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,21 +14,23 @@ from tiers import hosts
 from tiers.hosts.instruction_files import Loaded, instruction_globs
 from tiers.hosts.rule_folders import when_loaded
 from tiers.language.meaning import claim_of
-from tiers.language.relation import Relation, relate
+from tiers.language.relation import says_the_same
 from tiers.notes import globs
 from tiers.notes.block import items_in, own_text
 from tiers.notes.front_matter import Value, read_header, split_lines
 from tiers.notes.read import Unreadable, read_bytes
 from tiers.notes.sections import TRAIL
 from tiers.project.paths import Project
+from tiers.redaction.redact import redact
 from tiers.system.files import is_within
 from tiers.text.clean import clean
-from tiers.text.markdown import CODE, CODE_BLOCK, without_comments
-from tiers.text.sentences import statements_in
+from tiers.text.decode import decode
+from tiers.text.markdown import CODE, CODE_BLOCK, statements_in, without_comments
 
 _IMPORT = re.compile(r"(?<!\S)@([\w~./-]+\w)")
 _PART = re.compile(r" \(part \d+ of \d+\):$")
 _DEEPEST_IMPORT = 4
+_MOST_CHECKABLE = 100
 
 
 class Instructions:
@@ -57,7 +60,7 @@ class Instructions:
             (self._by_term.get(term, []) for term in claim_of(statement).words), key=len
         )
         close = {known for statements in sharing[:3] for known in statements[:50]}
-        return any(relate(known, statement) is Relation.SAME for known in close)
+        return any(says_the_same(known, statement) for known in close)
 
     def covers(self, text: str) -> bool:
         if not self._text:
@@ -135,6 +138,23 @@ def committed(project: Project) -> Instructions:
     root, names = Path(project.root), instruction_globs("main", "rules")
     paths = (path for name in names for path in root.glob(name))
     return Instructions(project, [Loaded(str(path), has_imports=True) for path in paths])
+
+
+def guide_lines(project: Project, globs: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Yield each statement in some of the team's files, after the path of its file."""
+    for path in (str(p) for glob in globs for p in Path(project.root).glob(glob)):
+        if project.owns(path):
+            with suppress(Unreadable):
+                text = own_text(clean(decode(read_bytes(path)).text))
+                yield from ((path, statement) for statement in statements_in(text))
+
+
+def lines_for_every_agent(project: Project) -> dict[str, str]:
+    """Return the first lines of CLAUDE.md and its like, redacted, with the path of each."""
+    found = {redact(line): path for path, line in guide_lines(project, instruction_globs("main"))}
+    # A line that names a command or a file is the likeliest to be checkable.
+    ranked = sorted(found, key=lambda line: "`" not in line)
+    return {line: found[line] for line in ranked[:_MOST_CHECKABLE]}
 
 
 def _applies_only_at_times(file: Loaded, header: Mapping[str, Value]) -> bool:

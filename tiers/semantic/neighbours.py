@@ -14,7 +14,7 @@ from tiers.index.catalog import live_ids, overriding_notes, section_note
 from tiers.index.overrides import overridden_by
 from tiers.index.ranking import ranked_sections
 from tiers.language.meaning import claim_of
-from tiers.language.relation import Relation, overlap, relate
+from tiers.language.relation import Relation, overlap, relate, says_the_same
 from tiers.notes.kinds import Tier
 from tiers.notes.note import Note
 from tiers.revision import Revision
@@ -40,7 +40,7 @@ def shortlist(workspace: Workspace, text: str, tiers: tuple[Tier, ...]) -> list[
     return [note for note in notes.values() if note.status != "record"]
 
 
-def match_notes(workspace: Workspace, text: str, notes: list[Note], cosine: float) -> list[Match]:
+def _match_notes(workspace: Workspace, text: str, notes: list[Note], cosine: float) -> list[Match]:
     """How a text stands to its most similar statements among notes, the most decisive first."""
     pool = [(note, statement) for note in notes for statement in note.statements]
     claim = claim_of(text)
@@ -88,11 +88,8 @@ class Neighbours:
         listed = shortlist(revision.workspace, text, ("semantic", "transient"))
         ids = dict.fromkeys([*self._written_like(text), *(note.id for note in listed)])
         notes = [note for note in map(revision.get, ids) if note and note.origin != RETRACTION]
-        if cosine is None:
-            threshold = revision.settings.same_cosine
-        else:
-            threshold = cosine
-        return match_notes(revision.workspace, text, notes, threshold)
+        threshold = revision.settings.same_cosine if cosine is None else cosine
+        return _match_notes(revision.workspace, text, notes, threshold)
 
     def overriding(self, note: Note, statement: str) -> list[Note]:
         """Return the notes that keep a statement from loading."""
@@ -116,7 +113,7 @@ class Neighbours:
         close = process.extract(
             text, self.forgotten, scorer=fuzz.token_set_ratio, processor=str.lower
         )
-        return next((name for old, _, name in close if relate(old, text) is Relation.SAME), None)
+        return next((name for old, _, name in close if says_the_same(old, text)), None)
 
     @cached_property
     def forgotten(self) -> dict[str, str]:

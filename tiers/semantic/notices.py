@@ -19,13 +19,10 @@ def weakens(note: Note) -> str:
     return f"it would weaken a {how} note ({note.id}), which only the user may do"
 
 
-def how_to_confirm(note: Note) -> str:
-    return f"tiers edit {note.id} --local"
-
-
 def held_back(note: Note) -> str:
     """Return why a candidate has no effect, and how to give it one."""
-    reason, command = note.details.get("held", "it is only a candidate"), how_to_confirm(note)
+    reason = note.details.get("held", "it is only a candidate")
+    command = f"tiers edit {note.id} --local"
     if note.origin == RETRACTION:
         return f"“{shorten(note.was[0], 120)}” was not taken back: {reason} (confirm: {command})"
     return f"“{shorten(note.text, 120)}” does not load: {reason} (load it: {command})"

@@ -14,7 +14,9 @@ from tiers.semantic.operation import PEOPLE, Author
 from tiers.workspace import Workspace
 
 
-class Verdict(Enum):
+class Permission(Enum):
+    """What an author may do to a note."""
+
     CHANGE = "its file may be rewritten or deleted"
     OVERRIDE = "its file stays, but it may stop loading for this user"
     KEEP = "it stays as it is, until a person says otherwise"
@@ -22,22 +24,22 @@ class Verdict(Enum):
 
 def decide(
     workspace: Workspace, note: Note, author: Author, successor: str = "", scope: Scope = "local"
-) -> Verdict:
+) -> Permission:
     """Return what may be done to a note. `successor` is the text, of a `scope`, to replace it."""
     if author == "reviewer":
         is_expected = serena.memory_name(workspace.project, note.path) in serena.CONVENTIONAL
         is_fixed = workspace.is_read_only(note) or (is_expected and note.is_one_statement)
         # The user's own notes serve other projects too, which this review does not speak for.
-        return Verdict.OVERRIDE if is_fixed or note.scope == "user" else Verdict.CHANGE
+        return Permission.OVERRIDE if is_fixed or note.scope == "user" else Permission.CHANGE
     if note.is_protected and author != "person" and not _only_corrects(note, successor):
-        return Verdict.KEEP
+        return Permission.KEEP
     if note.scope in ("local", scope) and "\n" not in note.text and workspace.is_ours(note):
-        return Verdict.CHANGE
-    return Verdict.OVERRIDE
+        return Permission.CHANGE
+    return Permission.OVERRIDE
 
 
 def may_change(workspace: Workspace, note: Note, author: Author) -> bool:
-    return decide(workspace, note, author) is Verdict.CHANGE
+    return decide(workspace, note, author) is Permission.CHANGE
 
 
 def guard_with(note: Note, added: Guard, author: Author) -> Guard:

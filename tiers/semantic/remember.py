@@ -9,10 +9,11 @@ from tiers.notes.compose import is_set
 from tiers.notes.guard import Guard
 from tiers.notes.kinds import Scope
 from tiers.notes.note import Note
+from tiers.redaction.redact import MASK, redact
 from tiers.revision import Fields, revising
 from tiers.semantic.moves import limited_to, moved_to, pinned
 from tiers.semantic.operation import Operation
-from tiers.semantic.update import Outcome, Updater
+from tiers.semantic.update import Applied, Updater
 from tiers.state.annotations import Annotation
 from tiers.state.changes import Step
 from tiers.state.sources import command_source
@@ -20,7 +21,6 @@ from tiers.system import limits
 from tiers.system.errors import TiersError
 from tiers.text.clean import clean
 from tiers.text.decode import decode
-from tiers.text.redact import MASK, redact
 from tiers.workspace import Workspace
 
 
@@ -30,11 +30,11 @@ def remember(
     scope: Scope = "local",
     fields: Fields | None = None,
     guard: Guard | None = None,
-) -> Outcome:
+) -> Applied:
     with revising(workspace, "remember") as revision:
-        outcome = Updater(revision).apply(commanded(text, scope, fields or {}, guard or Guard()))
-    assert outcome
-    return outcome
+        applied = Updater(revision).apply(commanded(text, scope, fields or {}, guard or Guard()))
+    assert applied
+    return applied
 
 
 def commanded(text: str, scope: Scope, fields: Fields, guard: Guard) -> Operation:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tiers.revision import Revision
-from tiers.semantic.policy import Verdict, decide
+from tiers.semantic.policy import Permission, decide
 from tiers.state.memories import PURGED, Memory
 
 
@@ -23,7 +23,7 @@ def _take_back(revision: Revision, memory: Memory) -> None:
         return
     note = revision.get(memory.id)
     # A name goes to the user's folder, and is as much this prompt's as a local note is.
-    if not note or decide(revision.workspace, note, "rules", scope="user") is not Verdict.CHANGE:
+    if not note or decide(revision.workspace, note, "rules", scope="user") is not Permission.CHANGE:
         return
     if not revision.was_undone(note, "rewound"):
         revision.retire(note, "rewound", "rewound")

@@ -9,6 +9,7 @@ from datetime import date
 from tiers.language.meaning import claim_of
 from tiers.language.relation import Relation
 from tiers.language.rule_patterns import stands_alone
+from tiers.language.wording import comparable
 from tiers.notes.folders import candidates_folder
 from tiers.notes.guard import Guard
 from tiers.notes.kinds import Op, Scope
@@ -28,17 +29,19 @@ from tiers.semantic.displace import (
 )
 from tiers.semantic.neighbours import Neighbours
 from tiers.semantic.operation import HABIT, INFERRED, RETRACTION, STATED, Author, Operation
-from tiers.semantic.policy import Verdict, decide, guard_with
+from tiers.semantic.policy import Permission, decide, guard_with
 from tiers.state.user_history import purged_prints
 from tiers.system.clock import is_later
-from tiers.text.quotes import comparable
 
 _MOST_CONFLICTS = 3
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """`replaced` are now retired. `overrides` stop loading, but their files are not Tiers' own."""
+class Applied:
+    """What an operation came to.
+
+    `replaced` are now retired. `overrides` stop loading, but their files are not Tiers' own.
+    """
 
     op: Op
     note: Note
@@ -52,7 +55,7 @@ class Updater:
         self.revision = revision
         self.neighbours = Neighbours(revision)
 
-    def apply(self, operation: Operation, shown: Collection[str] = ()) -> Outcome | None:
+    def apply(self, operation: Operation, shown: Collection[str] = ()) -> Applied | None:
         """Return None if it changes nothing, was rejected before, or has since been superseded."""
         found = bearing_of(self.neighbours, operation, shown)
         if not found or any(self._is_newer(old.note, operation) for old in found.outdated):
@@ -105,7 +108,7 @@ class Updater:
         self._announce_guard(note)
         return note
 
-    def put_in_place_of(self, note: Note, outdated: Sequence[Statement], author: Author) -> Outcome:
+    def put_in_place_of(self, note: Note, outdated: Sequence[Statement], author: Author) -> Applied:
         """Have a note take the place of some statements, or if it is a retraction, end them."""
         revision = self.revision
         done = displace(revision, outdated, author, None if note.origin == RETRACTION else note)
@@ -119,9 +122,9 @@ class Updater:
                 note = revision.set_fields(note, links_to(overridden))
         elif done.overridden:
             self._mark_retracted(note.text, done.overridden, {})
-        return self._outcome("UPDATE" if outdated else "ADD", note, done)
+        return self._applied("UPDATE" if outdated else "ADD", note, done)
 
-    def _keep(self, operation: Operation, found: Bearing) -> Outcome:
+    def _keep(self, operation: Operation, found: Bearing) -> Applied:
         conflicts: tuple[str, ...] = ()
         if found.same:
             note = self._repeat(found.same, operation)
@@ -132,14 +135,14 @@ class Updater:
         for draft in found.drafts:
             if draft.id != note.id and self.revision.get(draft.id):
                 self.revision.absorb(note, draft)
-        outcome = Outcome("NOOP" if found.same else "ADD", note)
+        applied = Applied("NOOP" if found.same else "ADD", note)
         if found.outdated and (operation.origin == STATED or not found.same):
-            outcome = self.put_in_place_of(note, found.outdated, operation.author)
+            applied = self.put_in_place_of(note, found.outdated, operation.author)
         if not found.same:
-            self._announce_guard(outcome.note)
-        return replace(outcome, conflicts=conflicts)
+            self._announce_guard(applied.note)
+        return replace(applied, conflicts=conflicts)
 
-    def _retract(self, operation: Operation, outdated: list[Statement]) -> Outcome | None:
+    def _retract(self, operation: Operation, outdated: list[Statement]) -> Applied | None:
         revision = self.revision
         done = displace(revision, outdated, operation.author, None)
         for note in done.replaced:
@@ -147,8 +150,8 @@ class Updater:
         if done.overridden:
             words = operation.source.quote or operation.text
             marker = self._mark_retracted(words, done.overridden, _dated(operation), operation)
-            return self._outcome("DELETE", marker, done)
-        return self._outcome("DELETE", done.replaced[0], done) if done.replaced else None
+            return self._applied("DELETE", marker, done)
+        return self._applied("DELETE", done.replaced[0], done) if done.replaced else None
 
     def _mark_retracted(
         self,
@@ -163,7 +166,7 @@ class Updater:
         source = operation.source if operation else None
         return self.revision.create(folder, words, fields, words, "took back", source)
 
-    def _hold(self, operation: Operation, found: Bearing, outdated: list[Statement]) -> Outcome:
+    def _hold(self, operation: Operation, found: Bearing, outdated: list[Statement]) -> Applied:
         """Keep a change as a candidate, for a person to confirm."""
         links = links_to(outdated, is_in_force=False)
         same = found.same if found.same and found.same.status == "candidate" else None
@@ -172,11 +175,11 @@ class Updater:
             operation = replace(operation, text=words, origin=RETRACTION)
             same = self.neighbours.doubt_about(outdated[0].note)
         if not same:
-            return Outcome("ADD", self._create(operation, links, is_held=True))
+            return Applied("ADD", self._create(operation, links, is_held=True))
         self._reinforce(same, operation)
         note = self.revision.set_fields(same, {"held": operation.held or None, **links})
         notices.tell_held(self.revision, note, operation)
-        return Outcome("NOOP", note)
+        return Applied("NOOP", note)
 
     def _repeat(self, note: Note, operation: Operation) -> Note:
         revision, origin = self.revision, operation.origin
@@ -207,7 +210,7 @@ class Updater:
         revision, asked = self.revision, note.guard.joined(added)
         if asked == note.guard:
             return note
-        is_theirs = decide(revision.workspace, note, "person") is not Verdict.CHANGE
+        is_theirs = decide(revision.workspace, note, "person") is not Permission.CHANGE
         if author != "person" and (is_theirs or guard_with(note, added, author) != asked):
             notices.decline(revision, note, "only a person can change its guard in that way")
             return note
@@ -259,11 +262,11 @@ class Updater:
         if note.guard and note.status == "active":
             self.revision.change.record(note.id, "guarded", str(note.guard))
 
-    def _outcome(self, op: Op, note: Note, done: Displaced) -> Outcome:
+    def _applied(self, op: Op, note: Note, done: Displaced) -> Applied:
         for old in done.overridden:
             self.revision.change.record(old.note.id, "overridden", old.text)
         overrides = tuple(dict.fromkeys(old.note.id for old in done.overridden))
-        return Outcome(op, note, (), tuple(old.id for old in done.replaced), overrides)
+        return Applied(op, note, (), tuple(old.id for old in done.replaced), overrides)
 
     def _is_correction(self, operation: Operation) -> bool:
         """Correcting what is known counts as stating it outright."""

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 from tiers.hosts.events import Event, Message
 from tiers.hosts.protocols import Cursor
 from tiers.hosts.reader import host_of, reader_of
+from tiers.redaction.redact import safe_message
 from tiers.session.order import in_order
 from tiers.state.cursors import StoredCursor
 from tiers.state.database import State
@@ -19,7 +20,6 @@ from tiers.system.clock import now, time_at, timestamp
 from tiers.system.files import modified
 from tiers.text.digests import digest
 from tiers.text.prints import Prints
-from tiers.text.safe import safe_message
 from tiers.workspace import Workspace
 
 # No transcript has this stamp, so the rest is read even after a crash.

@@ -16,6 +16,7 @@ from functools import partial
 
 from tiers.project.links import removal_refusal, write_refusal
 from tiers.project.paths import Project, user_store
+from tiers.redaction.redact import redact
 from tiers.state.changes import ChangedFile, Step
 from tiers.state.database import State
 from tiers.state.safekeeping import following, without_secrets
@@ -27,7 +28,6 @@ from tiers.system.files import is_within, read_text, remove, write_text
 from tiers.system.locks import Lock
 from tiers.system.sharing import patiently, wait_until_free
 from tiers.text.digests import digest
-from tiers.text.redact import redact
 
 
 @dataclass

@@ -20,6 +20,7 @@ from tiers.project.inbox import tell_user
 from tiers.project.links import write_refusal
 from tiers.project.paths import LOCAL_FOLDERS, Project, user_history, user_store
 from tiers.project.stash import stashed_files
+from tiers.redaction.redact import redact
 from tiers.state.spares import Spare, Spares, StandIn, holding_spares
 from tiers.state.sql import PATIENCE
 from tiers.system.atomic import read_if_present, write_atomically
@@ -27,7 +28,6 @@ from tiers.system.errors import TiersError
 from tiers.system.files import is_within, remove, stamp_of
 from tiers.text.decode import decode
 from tiers.text.digests import digest
-from tiers.text.redact import redact
 
 _KINDS = ("knowledge", "reflexion")
 # Fewer notes than this may well have been deleted one by one.

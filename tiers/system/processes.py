@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import os
 import subprocess
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 from tempfile import TemporaryFile
 
 from tiers.system.process_tree import CREATION_FLAGS, ended_afterwards
 from tiers.system.programs import startable
-from tiers.system.tail import Tail
 
 # Git sets these for its hooks, and they would override the folder that it is asked about.
 _GIT_PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_KEPT_BYTES = 2_000_000
+# Seconds to wait for the pipe to close: a daemon that the program started may hold it for ever.
+_PATIENCE = 1
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,32 @@ class Finished:
     code: int | None
     stdout: str
     stderr: str
+
+
+class _Tail:
+    """A pipe to give a program as its output, of which the end is kept."""
+
+    def __enter__(self) -> _Tail:
+        self._kept = bytearray()
+        source, self.descriptor = os.pipe()
+        self._reader = threading.Thread(target=self._drain, args=(source,), daemon=True)
+        self._reader.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        os.close(self.descriptor)
+        self._reader.join(_PATIENCE)
+
+    def text(self) -> str:
+        """Return what was kept, which is whole once the block has ended."""
+        return self._kept[-_KEPT_BYTES:].decode("utf-8", "replace")
+
+    def _drain(self, source: int) -> None:
+        while chunk := os.read(source, 1 << 16):
+            self._kept += chunk
+            if len(self._kept) > 2 * _KEPT_BYTES:
+                del self._kept[:-_KEPT_BYTES]
+        os.close(source)
 
 
 def run_bounded(
@@ -39,7 +68,7 @@ def run_bounded(
     """
     if isinstance(command, list):
         command = startable(command)
-    with TemporaryFile() as given, Tail() as out, Tail() as err:
+    with TemporaryFile() as given, _Tail() as out, _Tail() as err:
         given.write(stdin.encode())
         given.seek(0)
         process = subprocess.Popen(

@@ -1,4 +1,4 @@
-"""The little of Markdown that Tiers needs to know."""
+"""The little of Markdown that Tiers needs to know: code, comments and sentences."""
 
 from __future__ import annotations
 
@@ -11,6 +11,14 @@ CODE = re.compile(
     CODE_BLOCK.flags,
 )
 _CODE_OR_COMMENT = re.compile(rf"{CODE.pattern}|(?P<comment><!--(?:(?!<!--).)*?-->)", CODE.flags)
+# Marks that stand apart from any word, such as ?? and ?., are operators and end nothing.
+_GAP = (
+    r"(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.)(?<!etc\.)(?<![\s(][?!][?!.])(?<=[^\s.][.!?])\s+"
+    r"|(?<=\w)\.{2,}\s+"
+)
+_ALWAYS = r"\n|(?<=[。！？])"
+_BOUNDARY = re.compile(f"{_GAP}|{_ALWAYS}")
+_BOUNDARY_BEFORE_CAPITAL = re.compile(f"(?:{_GAP})(?=[A-Z`])|{_ALWAYS}")
 
 
 def mask_code(text: str) -> str:
@@ -23,3 +31,24 @@ def without_comments(text: str) -> str:
     if "<!--" not in text:
         return text
     return _CODE_OR_COMMENT.sub(lambda found: "" if found["comment"] else found[0], text)
+
+
+def statements_in(text: str) -> list[str]:
+    """Return the sentences of a Markdown text's paragraphs and list items."""
+    found = []
+    for block in re.split(r"\n\s*\n|\n(?=\s*(?:[-*+]|\d+[.)])\s|#)", CODE_BLOCK.sub("", text)):
+        lines = [line for line in block.split("\n") if not re.match(r"\s*(?:#|\||[-=<>]{3})", line)]
+        item = " ".join(re.sub(r"^\s*(?:[-*+]|\d+[.)])\s+", "", "\n".join(lines)).split())
+        found += split_sentences(item, needs_capital=True)
+    return [statement for statement in found if len(statement) > 3]
+
+
+def split_sentences(text: str, needs_capital: bool = False) -> list[str]:
+    """Return the sentences of a text, stripped. A line break also ends one.
+
+    `needs_capital` suits documents, where a full stop before lower case ends an abbreviation.
+    """
+    boundary = _BOUNDARY
+    if needs_capital:
+        boundary = _BOUNDARY_BEFORE_CAPITAL
+    return [sentence for part in boundary.split(text) if (sentence := part.strip())]

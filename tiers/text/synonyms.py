@@ -1,4 +1,4 @@
-"""Words that developers use for the same thing. Notes are indexed under these as well."""
+"""Developers' words: synonyms, under which notes are indexed too, and those that say little."""
 
 from __future__ import annotations
 
@@ -42,6 +42,16 @@ certificate tls ssl https; backup restore snapshot; storage bucket s3; mac macos
 ios iphone xcode; android gradle; gpu cuda; frontend ui client; backend server;
 changelog release; readme docs; encrypt hash; validate validation schema; generate codegen
 """
+# Requests use these whatever they are about. A small store cannot tell that by itself.
+EVERYDAY = """add change make fix write create remove delete update run use check look show tell
+explain help try get set put keep go need want work see find read give take say think know like
+new old one two first last next way thing stuff bit time still never always every instead really
+code file function method class variable name line loop list type value data string number
+test error bug issue problem wrong right good bad easy simple small big long short same different
+return call import comment helper order part case example question answer mean thank continue done
+start stop end open move rename sort count print step far ahead something everything great nice fine
+sure split turn block python javascript regex sentence word text top bottom left side part point
+place day week morning"""
 
 
 @cache

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from tiers.hosts.events import EDIT_TOOLS, SHELL, Call, Message, Result
 from tiers.hosts.reader import whole_transcript
-from tiers.text.safe import safe_text
-from tiers.text.sentences import split_sentences
+from tiers.redaction.redact import safe_text
+from tiers.text.markdown import split_sentences
 from tiers.text.width import shorten
 
 _CLAIM = re.compile(

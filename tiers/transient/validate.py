@@ -10,12 +10,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from tiers.redaction.redact import safe_text
 from tiers.revision import revising
 from tiers.state.refusals import naming_refusals
 from tiers.system.errors import ReadOnly
 from tiers.system.processes import git, run_bounded
 from tiers.system.templates import render
-from tiers.text.safe import safe_text
 from tiers.transient.approval import configured_checks
 from tiers.transient.checks import Check
 from tiers.transient.plan import packages_with_checks, plan

@@ -5,21 +5,21 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import replace
 
+from tiers.language.wording import comparable
 from tiers.learning.apply import apply_operation
 from tiers.learning.trust import LONGEST_TEXT, NOT_SAID, judge, source_in
 from tiers.notes.guard import Guard
 from tiers.notes.note import Note
+from tiers.redaction.redact import safe_text
 from tiers.revision import revising
 from tiers.semantic import notices
 from tiers.semantic.operation import Operation
 from tiers.semantic.remember import commanded
-from tiers.semantic.update import Outcome, Updater
+from tiers.semantic.update import Applied, Updater
 from tiers.session.locate import current_transcript
 from tiers.state.annotations import Annotation
 from tiers.state.messages import Turn
 from tiers.system.errors import TiersError
-from tiers.text.quotes import comparable
-from tiers.text.safe import safe_text
 from tiers.text.width import shorten
 from tiers.worker.learn import read
 from tiers.workspace import Workspace
@@ -33,7 +33,7 @@ def remember_quoted(
     quote: str,
     paths: tuple[str, ...] = (),
     guard: Guard | None = None,
-) -> Outcome | None:
+) -> Applied | None:
     """Save knowledge if the quote is the user's and bears the text out, and else a candidate.
 
     Returns None if the user has removed or superseded the statement.
@@ -58,7 +58,7 @@ def remember_quoted(
     return outcome
 
 
-def forget_quoted(workspace: Workspace, prefix: str, quote: str) -> tuple[Note, Outcome]:
+def forget_quoted(workspace: Workspace, prefix: str, quote: str) -> tuple[Note, Applied]:
     """Retract a note that the user took back. One that is not Tiers' own is only overridden."""
     note, turn = workspace.find(prefix), _turn_with(workspace, quote)
     if not note.is_fact:

@@ -29,9 +29,9 @@ from tiers.hosts.jsonl import Record
 from tiers.hosts.jsonl_transcripts import JsonlTranscripts, Reader, is_in_project, launch_folder
 from tiers.hosts.protocols import Cursor, Transcripts, Watched
 from tiers.project.paths import Project
+from tiers.redaction.redact import safe_text
 from tiers.system.files import read_limited
 from tiers.text.digests import short_digest
-from tiers.text.safe import safe_text
 
 # Known, and of no use here. Any other type is counted as unknown.
 BOOKKEEPING = frozenset(

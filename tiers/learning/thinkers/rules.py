@@ -18,9 +18,9 @@ from tiers.language.rule_patterns import (
 from tiers.language.scorer import features_by_sentence, fitted
 from tiers.learning.trust import source_in
 from tiers.notes.kinds import Op
+from tiers.redaction.redact import MASK
 from tiers.semantic.operation import MENTIONED, Operation
 from tiers.state.messages import Turn
-from tiers.text.redact import MASK
 from tiers.text.width import shorten
 
 # Past this length a message is a document or a specification, whose "always" is about one task.

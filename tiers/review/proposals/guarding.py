@@ -7,13 +7,13 @@ from functools import partial
 
 from tiers.guards.from_rules import spelled_out_guard
 from tiers.guards.replay import is_too_broad, times_broken
+from tiers.notes.folders import is_sharing_ignored
 from tiers.notes.guard import Guard
-from tiers.notes.ignored import is_sharing_ignored
 from tiers.review.proposal import Proposal
 from tiers.review.proposals.sharing import share
 from tiers.review.survey import Survey
 from tiers.revision import Revision
-from tiers.semantic.guide_lines import lines_for_every_agent
+from tiers.semantic.instructions import lines_for_every_agent
 from tiers.text.width import shorten
 
 # The key in front matter that names the instruction file whose line a note repeats.

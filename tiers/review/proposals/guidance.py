@@ -13,7 +13,7 @@ from tiers.notes.compose import append_text, patch_text
 from tiers.review.proposal import Proposal
 from tiers.review.survey import Survey
 from tiers.revision import Revision
-from tiers.semantic.guide_lines import guide_lines
+from tiers.semantic.instructions import guide_lines
 from tiers.semantic.operation import STATED
 from tiers.state.sources import count_mentions
 from tiers.system.files import read_text

@@ -7,7 +7,7 @@ from functools import partial
 
 from tiers.language.meaning import claim_of
 from tiers.language.rule_patterns import stands_alone
-from tiers.notes.ignored import is_sharing_ignored
+from tiers.notes.folders import is_sharing_ignored
 from tiers.notes.note import Note
 from tiers.reflexion.lesson import lesson_of
 from tiers.review.doubts import doubt_about

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from tiers.text.secret_values import JUDGED, Look, Span, is_placeholder, look_of
+from tiers.redaction.values import JUDGED, Look, Span, is_placeholder, look_of
 
 # Each pattern runs only if one of its hints, in lower case, is in the text.
 _Patterns = tuple[tuple[tuple[str, ...], str], ...]

@@ -8,9 +8,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from tiers.text.secret_labels import Kind, Label, find_labels
-from tiers.text.secret_values import JUDGED, Look, Span, look_of, value_at, whole
-from tiers.text.secret_yaml import after_properties, value_lines
+from tiers.redaction.labels import Kind, Label, find_labels
+from tiers.redaction.values import JUDGED, Look, Span, look_of, secret_at, value_at
+from tiers.redaction.yaml_values import after_properties, value_lines
 
 # The least look of a value, for each kind of label in the order of `Kind`.
 _LITERAL = (Look.WORDS, Look.NUMBERED, Look.MIXED, Look.RANDOM)
@@ -81,7 +81,7 @@ def labelled(text: str, lower: str) -> Iterator[Span]:
 
 def _value_of(text: str, label: Label) -> list[Span]:
     for at, bars in _candidates(text, label):
-        if span := _judged(text, at, label.kind, bars):
+        if span := secret_at(text, at, bars[label.kind]):
             return [span]
     return []
 
@@ -97,16 +97,7 @@ def _yaml_value(text: str, label: Label) -> list[Span]:
         return []
     bars = _LITERAL if is_setting else _STATED
     looks = (look_of(value.strip("\"'")[:JUDGED]) for value in values)
-    return lines if any(look >= bars[list(Kind).index(label.kind)] for look in looks) else []
-
-
-def _judged(text: str, at: int, kind: Kind, bars: _Bars) -> Span | None:
-    if not (found := value_at(text, at)):
-        return None
-    start, end = found[0]
-    if look_of(text[start:end]) >= bars[list(Kind).index(kind)]:
-        return whole(text, (start, end))
-    return None
+    return lines if any(look >= bars[label.kind] for look in looks) else []
 
 
 def _candidates(text: str, label: Label) -> Iterator[tuple[int, _Bars]]:
@@ -173,7 +164,7 @@ def _columns(text: str, lower: str) -> Iterator[Span]:
             for number, cell in enumerate(line.split("|")):
                 if number in kinds and len(cell.split()) == 1:
                     indent = len(cell) - len(cell.lstrip(" *"))
-                    if span := _judged(text, start + indent, kinds[number], _STATED):
+                    if span := secret_at(text, start + indent, _STATED[kinds[number]]):
                         yield span
                 start += len(cell) + 1
         previous, at = at, at + len(line) + 1

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from enum import IntEnum
 
-MASK = "[redacted]"
 Span = tuple[int, int]
 # A value is judged by its start, so that a long one costs no more than a short one.
 JUDGED = 200
@@ -81,15 +80,17 @@ def value_at(text: str, at: int) -> tuple[Span, bool] | None:
     return (start, start + len(text[start:end].rstrip(_PUNCTUATION))), False
 
 
-def whole(text: str, span: Span) -> Span:
-    """Extend a span that was cut for judging to the end of its value."""
-    if span[1] - span[0] >= JUDGED - 4:
-        rest = _REST.match(text, span[1])
-    else:
-        rest = None
-    if rest:
-        return (span[0], rest.start() + len(rest[0].rstrip(_PUNCTUATION)))
-    return span
+def secret_at(text: str, at: int, least: Look) -> Span | None:
+    """Return the whole of the value at a place, if it has at least the given look."""
+    if not (found := value_at(text, at)):
+        return None
+    start, end = found[0]
+    if look_of(text[start:end]) < least:
+        return None
+    was_cut_for_judging = end - start >= JUDGED - 4
+    if was_cut_for_judging and (rest := _REST.match(text, end)):
+        end += len(rest[0].rstrip(_PUNCTUATION))
+    return start, end
 
 
 def is_placeholder(value: str) -> bool:
@@ -107,7 +108,7 @@ def look_of(value: str) -> Look:
     if core.isdigit():
         if len(core) > 15:
             return Look.MIXED
-        return _numbered_if(len(core) > 3, Look.NOTHING)
+        return Look.NUMBERED if len(core) > 3 else Look.NOTHING
     parts = re.split(r"[-_./:]", core)
     wild = [part for part in parts if not _is_tame(part)]
     if wild and len(core) >= 8:
@@ -118,7 +119,7 @@ def look_of(value: str) -> Look:
     has_digit = any(map(str.isdigit, core))
     if _ITS_OWN_NAME.search(core) and not re.search(r"\d\d|\d!", value):
         return Look.NOTHING
-    return _numbered_if(len(core) >= 6 and (has_digit or bool(wild)), Look.WORDS)
+    return Look.NUMBERED if len(core) >= 6 and (has_digit or wild) else Look.WORDS
 
 
 def _look_of_phrase(phrase: str) -> Look:
@@ -133,12 +134,6 @@ def _look_of_phrase(phrase: str) -> Look:
     if is_sentence or _ITS_OWN_NAME.search(phrase):
         return Look.PHRASE
     return Look.WORDS
-
-
-def _numbered_if(condition: bool, otherwise: Look) -> Look:
-    if condition:
-        return Look.NUMBERED
-    return otherwise
 
 
 def _is_tame(part: str) -> bool:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from tiers.text.secret_labels import places
-from tiers.text.secret_values import Look, Span, look_of, value_at, whole
+from tiers.redaction.labels import places
+from tiers.redaction.values import Look, Span, secret_at
 
 _USER = r"""["']?[^\s:%"']{0,80}"""
 _WORD = r"[^\s-]\S{0,80} +"
@@ -59,7 +59,8 @@ def on_command_lines(text: str, lower: str) -> Iterator[Span]:
             yield from _after_flag(text, end, name)
     if any(map(lower.__contains__, _READERS)):
         for match in re.finditer(_PIPED, text):
-            yield from _password(text, match.end())
+            if span := secret_at(text, match.end(), Look.WORDS):
+                yield span
 
 
 def _after_flag(text: str, at: int, program: str) -> Iterator[Span]:
@@ -68,7 +69,8 @@ def _after_flag(text: str, at: int, program: str) -> Iterator[Span]:
         if not (gap := _ARGUMENT.match(text, at)) or not (word := _SKIP.match(text, gap.end())):
             return
         if flag := re.compile(_FLAGS[program]).match(text, gap.end()):
-            for start, end in _password(text, flag.end()):
+            if span := secret_at(text, flag.end(), Look.WORDS):
+                start, end = span
                 # Oracle's clients put the database after the password.
                 is_oracle = flag[0].endswith("/")
                 yield start, max(start, text.rfind("@", start, end)) if is_oracle else end
@@ -80,10 +82,3 @@ def _after_flag(text: str, at: int, program: str) -> Iterator[Span]:
         if plain_words > _MOST_PLAIN_WORDS:
             return
         at = word.end()
-
-
-def _password(text: str, at: int) -> Iterator[Span]:
-    if found := value_at(text, at):
-        start, end = found[0]
-        if look_of(text[start:end]) >= Look.WORDS:
-            yield whole(text, (start, end))

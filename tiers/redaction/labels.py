@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from enum import Enum
+from enum import IntEnum
 from typing import NamedTuple
 
 
-class Kind(Enum):
-    PASSWORD = "may be any word"
-    SECRET = "is always secret, and seldom chosen by a person"
-    TOKEN = "has other meanings too"
-    KEY = "mostly means something else"
+class Kind(IntEnum):
+    """What a label names, from the surest to the least sure."""
+
+    PASSWORD = 0  # may be any word
+    SECRET = 1  # is always secret, and seldom chosen by a person
+    TOKEN = 2  # has other meanings too
+    KEY = 3  # mostly means something else
 
 
 class Label(NamedTuple):
@@ -94,7 +96,8 @@ def find_labels(text: str, lower: str) -> Iterator[Label]:
         if text[start:end] == "PASS" and not text.startswith("=", end):
             continue  # A test's result.
         before = _WORD_BEFORE.search(lower, max(0, start - 14), start)
-        if kind := _kind_of(text[start:end], before[1] if before else ""):
+        kind = _kind_of(text[start:end], before[1] if before else "")
+        if kind is not None:
             yield Label(start, end, kind)
     for word in filter(lower.__contains__, _IN_ASCII if text.isascii() else _OTHER_LANGUAGES):
         for at in places(lower, word):
@@ -115,7 +118,7 @@ def _kind_of(name: str, word_before: str) -> Kind | None:
     for place in reversed(range(len(words))):
         before = words[place - 1] if place else word_before
         kind = _kind_of_word(words[place], before, is_alone=len(words) == 1)
-        if not kind:
+        if kind is None:
             continue
         after = words[place + 1 :]
         if _ABOUT.intersection(after) or (place and before in ("has", "is", "no", "forgot")):

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from records import assistant, bash, failing, user
 
-from tiers.text.redact import MASK, redact
+from tiers.redaction.redact import MASK, redact
 
 # Built from parts, so that no scanner takes this file for a leak.
 BODY = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from tiers.text.secret_values import Span
+from tiers.redaction.values import Span
 
 _LINE_START = re.compile(r"""([ \t]{0,80}(?:[-?] +)?)["']?$""")
 # A list of names and values, as Kubernetes has, puts the value under a key of its own.

@@ -99,3 +99,9 @@ def test_a_note_for_a_path_comes_when_that_path_comes_up(shop):
             "PostToolUse", tool_name="Read", tool_input={"file_path": str(shop.root / name)}
         )
         assert ("merged" in given) == expected
+
+
+def test_a_note_loads_though_an_instruction_file_has_its_words_under_a_never(shop):
+    shop.write("CLAUDE.md", "Never push straight to the release branch.\n")
+    shop.note("push.md", "Push straight to the release branch.")
+    assert "Push straight to the release branch." in shop.spawn()

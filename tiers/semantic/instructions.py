@@ -14,7 +14,7 @@ from tiers import hosts
 from tiers.hosts.instruction_files import Loaded, instruction_globs
 from tiers.hosts.rule_folders import when_loaded
 from tiers.language.meaning import claim_of
-from tiers.language.relation import says_the_same
+from tiers.language.relation import gives_exception, says_the_same
 from tiers.notes import globs
 from tiers.notes.block import items_in, own_text
 from tiers.notes.front_matter import Value, read_header, split_lines
@@ -54,12 +54,14 @@ class Instructions:
     def says(self, statement: str) -> bool:
         if not self._text:
             return False
-        if len(statement) > 25 and _squeezed(statement) in self._text:
-            return True
         sharing = sorted(
             (self._by_term.get(term, []) for term in claim_of(statement).words), key=len
         )
         close = {known for statements in sharing[:3] for known in statements[:50]}
+        is_written = len(statement) > 25 and _squeezed(statement) in self._text
+        # The words may be there with a "never" before them, or an "unless" after.
+        if is_written and not any(gives_exception(statement, known) for known in close):
+            return True
         return any(says_the_same(known, statement) for known in close)
 
     def covers(self, text: str) -> bool:

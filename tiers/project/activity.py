@@ -59,7 +59,7 @@ def log_failure(project: Project, part: str, error: BaseException) -> str:
     """Report a failure, and put a bug's traceback in the log, whose path is returned."""
     import traceback
 
-    from tiers.text.redact import redact
+    from tiers.redaction.redact import redact
 
     is_expected = isinstance(error, TiersError | OSError)
     report_health(

@@ -14,14 +14,14 @@ from tiers.notes.note import Note
 from tiers.notes.read import Unreadable, read_bytes
 from tiers.project.caches import cache_files
 from tiers.project.paths import LONG_WAIT, WORKER_LOCK, Project
+from tiers.redaction.redact import MASK, redact, secrets_in
+from tiers.redaction.values import Look, look_of
 from tiers.revision import Revision, revising
 from tiers.state.user_history import opened_user_history
 from tiers.system.files import read_text
 from tiers.system.locks import Lock
 from tiers.text.clean import clean
 from tiers.text.decode import decode
-from tiers.text.redact import MASK, redact, secrets_in
-from tiers.text.secret_values import Look, look_of
 from tiers.workspace import Workspace, opened
 
 SCRUB = "tiers forget --purge --secrets"

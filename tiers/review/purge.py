@@ -79,7 +79,7 @@ def _pattern(texts: Sequence[str]) -> Pattern:
 
 def _has(note: Note, file_text: str, pattern: Pattern) -> bool:
     """Whether a note has some words, as its file spells them or as they were read from it."""
-    values = [note.text, note.quote, *note.triggers, *note.was, *note.details.values()]
+    values = [note.text, note.quote, *note.triggers, *note.was, *map(str, note.details.values())]
     values += [*note.guard.commands, *note.guard.before, *note.guard.text, *note.guard.paths]
     values += [*note.tags, *note.paths]
     return bool(pattern.search(" ".join([_OUR_KEYS.sub("", file_text), *values])))

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from tiers import hosts
 from tiers.hosts.instruction_files import Loaded, instruction_globs
 from tiers.hosts.rule_folders import when_loaded
 from tiers.language.meaning import claim_of
-from tiers.language.relation import Relation, relate
+from tiers.language.relation import gives_exception, says_the_same
 from tiers.notes import globs
 from tiers.notes.block import items_in, own_text
 from tiers.notes.front_matter import Value, read_header, split_lines
@@ -21,16 +22,16 @@ from tiers.notes.read import Unreadable, read_bytes
 from tiers.notes.sections import TRAIL
 from tiers.project.links import may_read
 from tiers.project.paths import Project
+from tiers.redaction.redact import redact
 from tiers.system.files import is_within
 from tiers.text.clean import clean
-from tiers.text.markdown import CODE_BLOCK
-from tiers.text.sentences import statements_in
+from tiers.text.decode import decode
+from tiers.text.markdown import CODE, CODE_BLOCK, statements_in, without_comments
 
 _IMPORT = re.compile(r"(?<!\S)@([\w~./-]+\w)")
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
-_CODE = re.compile(rf"{CODE_BLOCK.pattern}|`[^`\n]+`", re.M | re.S)
 _PART = re.compile(r" \(part \d+ of \d+\):$")
 _DEEPEST_IMPORT = 4
+_MOST_CHECKABLE = 100
 
 
 class Instructions:
@@ -54,13 +55,15 @@ class Instructions:
     def says(self, statement: str) -> bool:
         if not self._text:
             return False
-        if len(statement) > 25 and _squeezed(statement) in self._text:
-            return True
         sharing = sorted(
             (self._by_term.get(term, []) for term in claim_of(statement).words), key=len
         )
         close = {known for statements in sharing[:3] for known in statements[:50]}
-        return any(relate(known, statement) is Relation.SAME for known in close)
+        is_written = len(statement) > 25 and _squeezed(statement) in self._text
+        # The words may be there with a "never" before them, or an "unless" after.
+        if is_written and not any(gives_exception(statement, known) for known in close):
+            return True
+        return any(says_the_same(known, statement) for known in close)
 
     def covers(self, text: str) -> bool:
         if not self._text:
@@ -90,9 +93,9 @@ class Instructions:
             self.exported_by_path.update(items_in(text))
             return
         self.exported.update(items_in(text))
-        text = _without_comments(own_text(text))
+        text = without_comments(own_text(text))
         self._learn(text)
-        for name in _IMPORT.findall(_CODE.sub("", text)) if file.has_imports else []:
+        for name in _IMPORT.findall(CODE.sub("", text)) if file.has_imports else []:
             path = os.path.join(os.path.dirname(file.path), os.path.expanduser(name))
             # A project's import from outside it waits for the user's approval.
             if may_read(self._project, path) or not is_within(file.path, self._project.root):
@@ -140,6 +143,23 @@ def committed(project: Project) -> Instructions:
     return Instructions(project, [Loaded(str(path), has_imports=True) for path in paths])
 
 
+def guide_lines(project: Project, globs: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Yield each statement in some of the team's files, after the path of its file."""
+    for path in (str(p) for glob in globs for p in Path(project.root).glob(glob)):
+        if may_read(project, path):
+            with suppress(Unreadable):
+                text = own_text(clean(decode(read_bytes(path)).text))
+                yield from ((path, statement) for statement in statements_in(text))
+
+
+def lines_for_every_agent(project: Project) -> dict[str, str]:
+    """Return the first lines of CLAUDE.md and its like, redacted, with the path of each."""
+    found = {redact(line): path for path, line in guide_lines(project, instruction_globs("main"))}
+    # A line that names a command or a file is the likeliest to be checkable.
+    ranked = sorted(found, key=lambda line: "`" not in line)
+    return {line: found[line] for line in ranked[:_MOST_CHECKABLE]}
+
+
 def _applies_only_at_times(file: Loaded, header: Mapping[str, Value]) -> bool:
     return file.path.endswith(".instructions.md") and any(when_loaded(Path(file.path), header))
 
@@ -152,11 +172,6 @@ def _is_excluded(file: Loaded) -> bool:
         for glob in file.excludes
         for name in names
     )
-
-
-def _without_comments(text: str) -> str:
-    either = re.compile(f"{_CODE.pattern}|{_COMMENT.pattern}", re.M | re.S)
-    return either.sub(lambda found: "" if found[0].startswith("<!--") else found[0], text)
 
 
 def _squeezed(text: str) -> str:

@@ -20,13 +20,13 @@ from tiers.project import held_by_git
 from tiers.project.inbox import tell_user
 from tiers.project.links import write_refusal
 from tiers.project.paths import LOCAL_FOLDERS, Project, user_history, user_store
+from tiers.redaction.redact import redact
 from tiers.state.spares import Spare, Spares, holding_spares
 from tiers.state.sql import PATIENCE
 from tiers.system.atomic import write_atomically
 from tiers.system.errors import TiersError
 from tiers.system.files import is_within, stamp_of
 from tiers.text.decode import decode
-from tiers.text.redact import redact
 
 _KINDS = ("knowledge", "reflexion")
 # Fewer notes than this may well have been deleted one by one.

@@ -9,7 +9,7 @@ from published import key_of, labelled_prompts, read_lines, written_prompts
 from scratch import scratch_workspace
 from table import percent, table
 
-from tiers.worker.reflect import reflect
+from tiers.worker.reflect_command import reflect
 
 KEYWORDS = re.compile(
     r"(?i)\b(?:always|never|remember|from now on|don'?t|do not|instead of|prefer)\b"

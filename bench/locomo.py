@@ -11,8 +11,8 @@ from scratch import scratch_workspace
 from table import table
 
 from tiers.index.expand import embed_conversation
+from tiers.learning.jobs.extract import read
 from tiers.views.search import Filters, Searcher
-from tiers.worker.learn import read
 
 
 def write_sessions(folder, talk):

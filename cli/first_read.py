@@ -7,7 +7,8 @@ from math import ceil
 
 import click
 
-from tiers.learning.extract import Backlog
+from tiers.learning.jobs.extract import ExtractKnowledge
+from tiers.learning.loop import estimate
 from tiers.learning.thinkers import claude, codex
 from tiers.learning.thinkers.model import ThinkerFailed
 from tiers.project.paths import Project
@@ -98,7 +99,7 @@ def _describe_codex(workspace: Workspace) -> None:
 
 
 def _cost(workspace: Workspace, settings: Settings) -> str:
-    calls, tokens = Backlog(workspace).estimate()
+    calls, tokens = estimate(ExtractKnowledge(workspace))
     later = (
         f"about one call of a few thousand tokens for every {settings.batch_turns} messages, and "
         f"at most {settings.daily_calls} a day. `tiers status` counts them."

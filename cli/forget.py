@@ -112,7 +112,7 @@ def _scrub(dry_run: bool, as_json: bool) -> None:
 
 
 def _forget_quoted(name: str, quote: str, as_json: bool) -> None:
-    from tiers.worker.quoted import forget_quoted
+    from tiers.learning.remember_quote import forget_quoted
 
     with workspace() as memory:
         note, outcome = forget_quoted(memory, name, quote)

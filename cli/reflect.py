@@ -10,7 +10,7 @@ from tiers.session.locate import current_transcript
 from tiers.system import limits
 from tiers.system.errors import TiersError
 from tiers.text.safe import safe_text
-from tiers.worker.reflect import Reflection, apply_from_agent, brief_for_agent, reflect
+from tiers.worker.reflect_command import Reflection, apply_from_agent, brief_for_agent, reflect
 from tiers.workspace import Workspace
 
 from .common import brief_option, briefing, dry_run_option, json_option, session_option, workspace

@@ -147,7 +147,7 @@ def command(
 def _remember_quoted(
     memory: Workspace, text: str, quote: str, paths: tuple[str, ...], guard: Guard
 ) -> Outcome:
-    from tiers.worker.quoted import remember_quoted
+    from tiers.learning.remember_quote import remember_quoted
 
     if outcome := remember_quoted(memory, text, quote, paths, guard):
         return outcome

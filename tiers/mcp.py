@@ -11,6 +11,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from tiers import __version__
+from tiers.learning.remember_quote import remember_quoted
 from tiers.project.paths import require_project
 from tiers.reflexion.lesson import UNREVIEWED, Lesson
 from tiers.reflexion.match import matching_lessons
@@ -22,7 +23,6 @@ from tiers.system.errors import TiersError
 from tiers.text.markup import framed
 from tiers.text.width import shorten
 from tiers.views.search import Filters, Searcher
-from tiers.worker.quoted import remember_quoted
 from tiers.workspace import Workspace, opened
 
 _INSTRUCTIONS = (

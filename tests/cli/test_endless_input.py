@@ -9,7 +9,7 @@ import pytest
 from records import assistant, user
 from shop import TIERS
 
-from tiers.worker.reflect import reflect
+from tiers.worker.reflect_command import reflect
 
 
 def within_limits(shop, line):

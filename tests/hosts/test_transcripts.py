@@ -19,7 +19,7 @@ from tiers.hosts.reader import whole_transcript
 from tiers.session.locate import project_transcripts
 from tiers.system import limits
 from tiers.worker import backlog
-from tiers.worker.reflect import reflect
+from tiers.worker.reflect_command import reflect
 
 RULE = "Always use tabs in Makefiles."
 REJECTED = "The user doesn't want to proceed with this tool use. To proceed, the user said:\n"

@@ -4,8 +4,6 @@ import pytest
 from records import assistant, user
 from scripted import REFUSE, citing, id_in
 
-from tiers.learning.halving import in_batches
-from tiers.learning.thinkers.model import BriefFailed
 from tiers.worker.run import upkeep
 
 BRANCH = "Work on a feature branch."
@@ -174,29 +172,12 @@ def test_a_refused_message_holds_up_no_other_and_goes_to_the_rules_in_the_end(sh
     assert (status["messages_passed_over"], status["thinker_error"]) == (1, "")
 
 
-@pytest.mark.parametrize(
-    ("bad", "done", "aside", "calls"),
-    [
-        (set(), list(range(8)), [], 1),
-        ({5}, [0, 1, 2, 3, 4, 6, 7], [5], 7),
-        (set(range(8)), [], [0, 1], 5),
-    ],
-)
-def test_halving_finds_the_item_at_fault_and_stops_if_all_fail(bad, done, aside, calls):
-    asked, answered, set_aside = [], [], []
-
-    def ask(items):
-        asked.append(items)
-        if bad & set(items):
-            raise BriefFailed("refused")
-        answered.extend(items)
-
-    batches = in_batches(list(range(8)), lambda i: (len(i), lambda: ask(i)), set_aside.append)
-    try:
-        list(batches)
-    except BriefFailed:
-        assert bad
-    assert (answered, set_aside, len(asked)) == (done, aside, calls)
+def test_a_message_that_failed_before_is_shown_by_itself(shop, thinker):
+    thinker.extract = lambda brief: REFUSE if "quokka" in brief else []
+    say(shop, "Look at the quokka job.")
+    say(shop, "Now the wombat job.")
+    shown = [("quokka" in brief, "wombat" in brief) for brief in thinker.briefs]
+    assert shown == [(True, False), (False, True), (True, False)]
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from records import assistant, bash, user
 
-from tiers.learning import window
+from tiers.learning.brief import trim
 from tiers.state.messages import Turn
 from tiers.text.width import count_tokens
 from tiers.worker.run import upkeep
@@ -186,8 +186,8 @@ def test_a_long_backlog_is_seen_whole_in_windows_that_fit(shop, model):
 
 def test_the_window_drops_the_oldest_fifth_until_it_fits():
     turns = [Turn(n, "", None, "", "", "", n, "user", "", "", "x" * 322) for n in range(10)]
-    assert [turn.id for turn in window.trim(turns, 990, 0.2)] == list(range(2, 10))
-    assert [turn.id for turn in window.trim(turns, 700, 0.2)] == list(range(4, 10))
+    assert [turn.id for turn in trim(turns, 990, 0.2)] == list(range(2, 10))
+    assert [turn.id for turn in trim(turns, 700, 0.2)] == list(range(4, 10))
 
 
 def test_the_host_agent_rewords_what_the_rules_found_and_a_bad_answer_writes_nothing(shop):

@@ -4,7 +4,7 @@ import pytest
 
 from tiers.revision import revising
 from tiers.system.errors import TiersError
-from tiers.worker import cadence
+from tiers.worker.learn import run_due
 
 ASIDE = "By the way, our staging database is Postgres 15."
 LONG_AGO = "2020-01-01T00:00:00Z"
@@ -122,8 +122,8 @@ def test_steps_run_in_order_and_a_failed_one_is_retried(shop):
     shop.sql("INSERT INTO meta VALUES ('turns', 25)")
     with shop.open() as workspace:
         with pytest.raises(TiersError), revising(workspace, "test") as revision:
-            cadence.run_due(revision)
+            run_due(revision)
             raise TiersError("The change failed.")
         for expected in (["decay", "consolidate", "prune"], []):
             with revising(workspace, "test") as revision:
-                assert cadence.run_due(revision) == expected
+                assert run_due(revision) == expected

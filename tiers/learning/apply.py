@@ -16,6 +16,7 @@ from tiers.semantic.update import Outcome, Updater
 from tiers.state.database import State
 from tiers.state.messages import BY_RULES, DONE
 from tiers.text.terms import terms
+from tiers.workspace import Workspace
 
 
 @dataclass
@@ -45,6 +46,14 @@ class Extraction:
         earlier = {turn for part in parts[:-1] for turn in part.turns}
         parts[-1].turns = [turn for turn in self.turns if turn not in earlier]
         return parts
+
+
+def extract_by_rules(workspace: Workspace) -> Extraction:
+    found = Extraction(by_model=False)
+    for turn in workspace.state.messages.unlearned():
+        found.operations += rules.operations_for(turn)
+        found.turns.append(turn.key)
+    return found
 
 
 def apply_extraction(revision: Revision, found: Extraction) -> None:

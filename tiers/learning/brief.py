@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby, zip_longest
+from math import ceil
 
 from tiers.index.catalog import note_by_id, overriding_notes
 from tiers.index.overrides import all_overridden, in_force
 from tiers.language.own_words import own_sentences
-from tiers.learning import window
-from tiers.learning.repository import Repository
 from tiers.learning.trust import LONGEST_TEXT
 from tiers.notes.note import Note
 from tiers.semantic.neighbours import forgotten_texts, shortlist
@@ -26,6 +27,10 @@ from tiers.workspace import Workspace
 _MEMORY_SHARE, _EARLIER_SHARE, _SUMMARY_SHARE, _FOLDER_SHARE = 0.35, 0.1, 0.1, 0.03
 _HEADING_TOKENS = 100
 _MOST_FORGOTTEN = 30
+# The tokens shown of a message. What a person says matters; a reply is only context.
+_SHOWN = {"user": 800, "assistant": 110}
+# A message's number and role, and its share of the sessions' headings.
+_OVERHEAD = 12
 _CONTEXTS = {
     "rejection": ", rejecting a tool call",
     "interrupt": ", interrupting",
@@ -44,7 +49,7 @@ class Brief:
 
 
 def knowledge_brief(
-    workspace: Workspace, waiting: list[Turn], room: int, summary: str, repository: Repository
+    workspace: Workspace, waiting: list[Turn], room: int, summary: str, folders: str
 ) -> Brief:
     """A brief for as many of the first waiting turns as fit in `room` tokens.
 
@@ -52,19 +57,19 @@ def knowledge_brief(
     """
     state, settings = workspace.state, workspace.settings
     summary = fit_tokens(summary, int(room * _SUMMARY_SHARE))
-    listed = fit_tokens(repository.listing(), int(room * _FOLDER_SHARE))
+    listed = fit_tokens(folders, int(room * _FOLDER_SHARE))
     memories = _memory_lines(workspace, waiting, int(room * _MEMORY_SHARE))
     room -= count_tokens("\n".join([summary, listed, *memories.values()])) + _HEADING_TOKENS
     new, fresh = _pack(workspace, waiting, int(room * (1 - _EARLIER_SHARE)))
-    room -= window.size(list(fresh.values()))
+    room -= _size(list(fresh.values()))
     openings = [next(turns) for _, turns in groupby(fresh.values(), lambda t: t.transcript)]
     seen = [
-        window.shortened(turn, room)
+        _shortened(turn, room)
         for opening in openings
         for turn in state.messages.context_for(opening, settings.context_messages)
         if turn.id not in fresh
     ]
-    earlier = window.trim(seen, room, settings.window_trim)
+    earlier = trim(seen, room, settings.window_trim)
     text = render(
         "prompts/conversation.md",
         memories="\n".join(memories.values()) or "(none)",
@@ -80,7 +85,7 @@ def knowledge_brief(
 def lone_brief(turn: Turn, room: int) -> Brief:
     """A brief with nothing in it but one turn, in case it was the rest that a model refused."""
     empty = dict.fromkeys(("memories", "folders", "summary", "earlier"), "(none)")
-    new = _sessions([window.shortened(turn, room - _HEADING_TOKENS)])
+    new = _sessions([_shortened(turn, room - _HEADING_TOKENS)])
     text = render("prompts/conversation.md", new=new, **empty)
     return Brief(text, [turn], {turn.id: turn}, frozenset())
 
@@ -94,13 +99,34 @@ def _pack(
     most = room // 2
     for turn in waiting:
         exchange = (*workspace.state.messages.context_for(turn, 1), turn)
-        added = [window.shortened(t, most) for t in exchange if t.id not in fresh]
-        if new and window.size(added) > room:
+        added = [_shortened(t, most) for t in exchange if t.id not in fresh]
+        if new and _size(added) > room:
             break
-        room -= window.size(added)
+        room -= _size(added)
         fresh |= {t.id: t for t in added}
         new.append(turn)
     return new, fresh
+
+
+def _shortened(turn: Turn, tokens: int) -> Turn:
+    """A turn as a brief shows it."""
+    text = re.sub(r"\s*\n\s*", "\n", turn.text)
+    return replace(turn, text=fit_tokens(text, min(_SHOWN[turn.role], tokens - 2 * _OVERHEAD)))
+
+
+def _size(turns: Sequence[Turn]) -> int:
+    return sum(count_tokens(turn.text) + _OVERHEAD for turn in turns)
+
+
+def trim(seen: Sequence[Turn], room: int, share: float) -> list[Turn]:
+    """Drop the oldest share of whole turns until the rest fit.
+
+    Only turns that extraction has seen, and the summary covers, may be given.
+    """
+    kept = list(seen)
+    while kept and _size(kept) > room:
+        del kept[: max(1, ceil(len(kept) * share))]
+    return kept
 
 
 def _memory_lines(workspace: Workspace, waiting: list[Turn], room: int) -> dict[str, str]:

@@ -70,6 +70,9 @@ class ExtractionReply(msgspec.Struct):
     tidying: list[Tidying] = []
     summary: str = ""
 
+    def __post_init__(self) -> None:
+        self.summary = shorten(safe_text(self.summary), 2000)
+
 
 class ReviewedNote(msgspec.Struct):
     id: str

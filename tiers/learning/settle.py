@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from tiers.index.overrides import closest_statement
-from tiers.learning.annotate import Verdicts
 from tiers.notes.note import Note
 from tiers.revision import Revision
 from tiers.semantic.displace import Statement, protected_among
@@ -13,16 +12,6 @@ from tiers.semantic.update import Updater
 from tiers.state.annotations import Annotation
 
 
-def apply_verdicts(revision: Revision, verdicts: Verdicts) -> None:
-    for passage, annotation in verdicts:
-        revision.state.annotations.save(passage.note.id, passage.section.text, annotation)
-        note = revision.get(passage.note.id)
-        if note and note.text == passage.note.text and not annotation.failures:
-            revision.attempt(_settle, revision, note, annotation)
-            if annotation.guard and not note.guard and revision.get(note.id):
-                revision.change.record(note.id, "guarded", str(annotation.guard))
-
-
 def drop_unconfirmed_candidates(revision: Revision) -> None:
     """Remove what the word rules set aside, where a model read the same turn and kept nothing."""
     for note in filter(None, map(revision.get, revision.state.drafts.read_by_model())):
@@ -30,7 +19,7 @@ def drop_unconfirmed_candidates(revision: Revision) -> None:
             revision.retire(note, "pruned", "pruned")
 
 
-def _settle(revision: Revision, note: Note, annotation: Annotation) -> None:
+def settle(revision: Revision, note: Note, annotation: Annotation) -> None:
     workspace = revision.workspace
     if annotation.is_lasting:
         revision.state.drafts.confirm(note.id)

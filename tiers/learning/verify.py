@@ -1,11 +1,13 @@
-"""Checking a model's operations against the conversation and the memories."""
+"""Checking a model's reply against the conversation, the memories and the repository."""
 
 from __future__ import annotations
 
+from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import replace
+from functools import cached_property
 
+from tiers.guards.replay import is_too_broad
 from tiers.index.catalog import note_by_id
 from tiers.learning.brief import Brief
 from tiers.learning.replies import (
@@ -13,16 +15,17 @@ from tiers.learning.replies import (
     ExtractionReply,
     GivenOperation,
     Kind,
-    Tidying,
     annotation_of,
-    read_reply,
     safe_texts,
 )
-from tiers.learning.repository import Repository
 from tiers.learning.trust import LONGEST_TEXT, source_in
+from tiers.notes.globs import covers
+from tiers.notes.guard import Guard
 from tiers.notes.kinds import Origin
 from tiers.semantic.operation import HABIT, INFERRED, MENTIONED, STATED, Operation
+from tiers.state.annotations import Annotation
 from tiers.state.sources import Source
+from tiers.system.processes import git
 from tiers.text.clean import clean
 from tiers.text.quotes import comparable
 from tiers.text.safe import safe_text
@@ -37,25 +40,19 @@ _KINDS: dict[Kind, tuple[Origin, str]] = {
     "fact": (MENTIONED, "it was only mentioned in passing"),
     "inferred": (INFERRED, "a model inferred it; the user did not say it"),
 }
+_MOST_LISTED = 40
 
 
-@dataclass(frozen=True)
-class Verified:
-    operations: list[Operation]
-    tidying: list[Tidying]
-    summary: str
-
-
-def verify(workspace: Workspace, answer: Any, brief: Brief | None) -> Verified:
+def verify(workspace: Workspace, reply: ExtractionReply, brief: Brief | None) -> list[Operation]:
     """Return a reply's operations, or raise. With no brief, it may cite any turn in the copy."""
-    reply, verifier = read_reply(answer, ExtractionReply), _Verifier(workspace, brief)
+    verifier = _Verifier(workspace, brief)
     operations = []
     for number, given in enumerate(reply.operations, 1):
         try:
             operations.append(verifier.operation(given))
         except ValueError as error:
             raise BadReply(f"Operation {number} {error}; nothing was written.") from None
-    return Verified(operations, reply.tidying, shorten(safe_text(reply.summary), 2000))
+    return operations
 
 
 class _Verifier:
@@ -110,3 +107,31 @@ class _Verifier:
         if not is_memory:
             raise ValueError(f"targets `{shorten(target, 20)}`, which is not a memory's id")
         return target
+
+
+class Repository:
+    """What the repository holds and has run, to check a model's paths and guards against."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._project = workspace.project
+        self._state = workspace.state
+
+    def listing(self) -> str:
+        """The largest folders of the first two levels."""
+        sizes = Counter("/".join(name.split("/")[:-1][:2]) for name in self._files)
+        return " ".join(sorted(f"{name}/" for name, _ in sizes.most_common(_MOST_LISTED) if name))
+
+    def checked(self, annotation: Annotation) -> Annotation:
+        """Return an annotation without paths that match no file, or a guard on everyday work."""
+        if annotation.guard and is_too_broad(self._state, annotation.guard):
+            annotation = replace(annotation, guard=Guard())
+        for glob in annotation.paths:
+            if not any(covers(glob, name) for name in self._files):
+                return replace(annotation, paths=())
+        return annotation
+
+    @cached_property
+    def _files(self) -> list[str]:
+        listed = git(self._project.root, "ls-files", "-z") or ""
+        store = f"{self._project.store_name}/"
+        return [name for name in listed.split("\0") if name and not name.startswith(store)]

@@ -14,9 +14,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from tiers.learning.jobs.extract import read
 from tiers.project.paths import require_project
 from tiers.session.ingest import is_read
-from tiers.worker.learn import read
 from tiers.workspace import Workspace, opened
 
 _WORTHWHILE_BYTES = 20_000_000

@@ -1,37 +1,34 @@
-"""One run of learning: read what is new, think, and make one change."""
+"""One run of learning: think, run the steps that are due, and make one change."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
-from tiers.guards.call_log import CallLog
 from tiers.guards.lessons import update_guards
 from tiers.index.vectors import drop_expired_vectors
-from tiers.learning.annotate import Unreviewed
-from tiers.learning.apply import Extraction, apply_extraction, requests_in
-from tiers.learning.extract import Backlog, extract_by_rules
-from tiers.learning.judge_lessons import judge_lessons
-from tiers.learning.settle import apply_verdicts, drop_unconfirmed_candidates
+from tiers.learning.apply import Extraction, apply_extraction, extract_by_rules, requests_in
+from tiers.learning.jobs import JOBS
+from tiers.learning.loop import Effect, work_through
 from tiers.learning.thinkers.model import ThinkerFailed
 from tiers.project.health import report_health
-from tiers.reflexion.mine import Miner
 from tiers.reflexion.record import learn_fixes
+from tiers.review.optimize import cited_records
 from tiers.revision import Revision, revising
+from tiers.semantic import evolve
 from tiers.semantic.rewind import take_back_rewound
 from tiers.session.expiry import expire_copy
-from tiers.session.ingest import ingest
+from tiers.session.summary import summarise_grown
 from tiers.state.changes import Step
 from tiers.state.journal import mark_rankings_changed
-from tiers.worker.cadence import run_due
+from tiers.transient.prune import prune
 from tiers.workspace import Workspace
 
 # A backlog is learned in parts, between which a waiting command can take the journal's lock.
 _OPERATIONS_AT_ONCE, _TURN_FOR_OTHERS = 1000, 0.03
 
-Action = Callable[[Revision], object]
 # Told how many of how many messages a model has read.
 Advance = Callable[[int, int], None]
 
@@ -44,11 +41,6 @@ class Learned:
     steps: list[Step] = field(default_factory=list)
     turns: int = 0
     failure: str = ""
-
-
-def read(workspace: Workspace, transcripts: Iterable[str]) -> None:
-    for path in transcripts:
-        ingest(workspace, path, Miner, CallLog)
 
 
 class Run:
@@ -68,9 +60,7 @@ class Run:
         if offline or self._workspace.settings.thinker == "rules":
             return extract_by_rules(self._workspace)
         try:
-            self._read_backlog(is_urgent, advance)
-            judge_lessons(self._workspace, is_urgent)
-            self._review_notes(is_urgent)
+            self._run_jobs(is_urgent, advance)
         except ThinkerFailed as error:
             self.learned.failure = str(error)
             report_health(self._workspace.project, "thinker", str(error))
@@ -81,54 +71,50 @@ class Run:
             )
         return Extraction(by_model=True)
 
-    def finish(self, found: Extraction, last: Action | None = None) -> Learned:
+    def finish(self, found: Extraction, last: Effect | None = None) -> Learned:
         """Apply what was extracted and mined. `last` adds to the same change."""
         if not self._dry_run:
             *earlier, found = found.in_parts(_OPERATIONS_AT_ONCE)
             for part in earlier:
                 self._change(partial(self._apply, part))
                 time.sleep(_TURN_FOR_OTHERS)
-        actions: list[Action] = [partial(self._apply, found), learn_fixes, update_guards]
+        effects: list[Effect] = [partial(self._apply, found), learn_fixes, update_guards]
         if last:
-            actions.append(last)
-        self._change(*actions)
+            effects.append(last)
+        self._change(*effects)
         expire_copy(self._workspace.state, self._workspace.settings)
         if not self._workspace.is_rehearsal:
             drop_expired_vectors(self._workspace.project, self._workspace.state)
         return self.learned
 
-    def _read_backlog(self, is_urgent: bool, advance: Advance | None) -> None:
-        backlog = Backlog(self._workspace)
-        if not is_urgent and not backlog.is_due():
-            return
+    def _run_jobs(self, is_urgent: bool, advance: Advance | None) -> None:
+        workspace, messages = self._workspace, self._workspace.state.messages
+        waiting = messages.count_for_model()
         if advance:
-            advance(0, len(backlog.turns))
-        for found in backlog.read():
-            self._change(partial(self._apply, found))
-            if advance:
-                advance(self.learned.turns, len(backlog.turns))
-        if backlog.turns:
-            self._change(drop_unconfirmed_candidates)
-
-    def _review_notes(self, is_urgent: bool) -> None:
-        unreviewed = Unreviewed(self._workspace)
-        if is_urgent or unreviewed.is_due():
-            for verdicts in unreviewed.review():
-                self._change(partial(apply_verdicts, verdicts=verdicts))
-                mark_rankings_changed(self._workspace.project)
+            advance(0, waiting)
+        for job in JOBS:
+            for effect in work_through(job(workspace), is_urgent):
+                self._change(effect, self._catch_up)
+                mark_rankings_changed(workspace.project)
+                self.learned.turns = max(0, waiting - messages.count_for_model())
+                if advance:
+                    advance(self.learned.turns, waiting)
 
     def _apply(self, found: Extraction, revision: Revision) -> None:
         apply_extraction(revision, found)
-        take_back_rewound(revision)
         self.learned.turns += len(found.turns)
+        self._catch_up(revision)
+
+    def _catch_up(self, revision: Revision) -> None:
+        take_back_rewound(revision)
         self._has_decayed = bool(run_due(revision))
 
-    def _change(self, *actions: Action) -> None:
+    def _change(self, *effects: Effect) -> None:
         workspace, learned = self._workspace, self.learned
         self._has_decayed = False
         with revising(workspace, self._actor, self._dry_run) as revision:
-            for action in actions:
-                action(revision)
+            for effect in effects:
+                effect(revision)
         if self._has_decayed:
             mark_rankings_changed(workspace.project)
         learned.steps += revision.change.steps
@@ -136,3 +122,42 @@ class Run:
             if learned.change:
                 workspace.state.changes.fold(learned.change, revision.change.id)
             learned.change = revision.change.id
+
+
+def run_due(revision: Revision) -> list[str]:
+    """Run the steps that are due every so many human turns, in order.
+
+    A step's count moves with its results, so a failure is retried.
+    """
+    state, settings = revision.state, revision.settings
+    steps: dict[str, tuple[int, Callable[[Revision, int], None]]] = {
+        "decay": (settings.decay_turns, _summarise_and_decay),
+        "consolidate": (settings.consolidate_turns, _consolidate_and_promote),
+        "prune": (settings.prune_turns, _prune),
+    }
+    ran = []
+    for name, (every, step) in steps.items():
+        last = state.meta.number(f"turns:{name}")
+        if every:
+            periods = (state.meta.number("turns") - last) // every
+        else:
+            periods = 0
+        if periods and revision.attempt(step, revision, periods):
+            state.meta.set(f"turns:{name}", last + periods * every)
+            ran.append(name)
+    return ran
+
+
+def _summarise_and_decay(revision: Revision, periods: int) -> None:
+    if revision.settings.thinker == "rules":
+        summarise_grown(revision.state)
+    evolve.decay(revision, periods)
+
+
+def _consolidate_and_promote(revision: Revision, _: int) -> None:
+    evolve.consolidate(revision)
+    evolve.promote(revision)
+
+
+def _prune(revision: Revision, _: int) -> None:
+    prune(revision, cited_records(revision.workspace))

@@ -9,7 +9,7 @@ from tiers.revision import revising
 from tiers.session.locate import with_subagents
 from tiers.system.errors import TiersError
 from tiers.text.markup import escape_tags
-from tiers.worker.reflect import reading
+from tiers.worker.reflect_command import reading
 from tiers.workspace import Workspace
 
 _BRIEFED = 5

@@ -14,6 +14,7 @@ from tiers.guards.arming import arm_guards
 from tiers.index.catalog import each_note
 from tiers.index.expand import embed_conversation, expand_knowledge
 from tiers.index.indexer import SETTLING_SECONDS
+from tiers.learning.jobs.extract import read
 from tiers.notes.scan import TIERS, scan
 from tiers.project import inbox
 from tiers.project.failures import log_failure
@@ -34,7 +35,7 @@ from tiers.system.locks import Busy, Lock
 from tiers.text.digests import short_digest
 from tiers.text.width import shorten
 from tiers.worker.backlog import helped
-from tiers.worker.learn import Advance, Learned, Run, read
+from tiers.worker.learn import Advance, Learned, Run
 from tiers.worker.thinker_choice import tell_once
 from tiers.worker.worktrees import forget_removed_worktrees
 from tiers.workspace import Workspace, opened

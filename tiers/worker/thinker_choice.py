@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from tiers.learning.jobs import JOBS
+from tiers.learning.loop import limit_key
 from tiers.project.inbox import tell_user
 from tiers.project.settings import save_setting
 from tiers.session.locate import installed_hosts
@@ -33,7 +35,8 @@ def choose_thinker(workspace: Workspace, thinker: str | None, account: str) -> N
         # A new thinker gets another try at what an earlier one failed on.
         workspace.state.messages.clear_failures()
         workspace.state.annotations.clear_failures()
-        workspace.state.meta.set("brief_turns", 0)
+        for job in JOBS:
+            workspace.state.meta.set(limit_key(job.items_name), 0)
 
 
 def tell_once(workspace: Workspace) -> None:

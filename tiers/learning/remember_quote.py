@@ -1,4 +1,7 @@
-"""Remembering and forgetting by the session's agent, on the strength of the user's own words."""
+"""`remember --quote` and `forget --quote`: an agent acting on the user's own words.
+
+It is here, and not beside plain `remember` in `semantic/`, since it is judged as a thinker is.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from tiers.learning.apply import apply_operation
+from tiers.learning.jobs.extract import read
 from tiers.learning.trust import LONGEST_TEXT, NOT_SAID, judge, source_in
 from tiers.notes.guard import Guard
 from tiers.notes.note import Note
@@ -21,7 +25,6 @@ from tiers.system.errors import TiersError
 from tiers.text.quotes import comparable
 from tiers.text.safe import safe_text
 from tiers.text.width import shorten
-from tiers.worker.learn import read
 from tiers.workspace import Workspace
 
 _RECENT_TURNS = 30

@@ -1,4 +1,7 @@
-"""`reflect`: learning from transcripts on request, by a thinker or by the host agent."""
+"""`tiers reflect`: a run of the worker on request, with a thinker or with the host agent.
+
+The record that it leaves is written by `transient/reflection.py`.
+"""
 
 from __future__ import annotations
 
@@ -11,10 +14,10 @@ from typing import Any
 from tiers.hosts.reader import check_readable
 from tiers.learning.apply import Extraction
 from tiers.learning.brief import knowledge_brief
-from tiers.learning.replies import read_reply, safe_texts
-from tiers.learning.repository import Repository
+from tiers.learning.jobs.extract import read
+from tiers.learning.replies import ExtractionReply, read_reply, safe_texts
 from tiers.learning.thinkers.model import parse_json
-from tiers.learning.verify import verify
+from tiers.learning.verify import Repository, verify
 from tiers.notes.note import Note
 from tiers.project import inbox
 from tiers.project.paths import LONG_WAIT, WORKER_LOCK
@@ -27,7 +30,7 @@ from tiers.system.templates import render
 from tiers.transient.reflection import RECORD_SECTIONS, Sections, write_reflection
 from tiers.worker.backlog import helped
 from tiers.worker.launch import wake_worker
-from tiers.worker.learn import Learned, Run, read
+from tiers.worker.learn import Learned, Run
 from tiers.worker.run import Progress
 from tiers.workspace import Workspace
 
@@ -62,13 +65,11 @@ def brief_for_agent(workspace: Workspace, transcript: str) -> str:
         workspace.rehearse()
     with reading(workspace, [transcript]):
         waiting = workspace.state.messages.for_model_in(transcript)
-        summary, repository = (
-            workspace.state.summaries.get(transcript),
-            Repository(workspace),
-        )
         brief = None
         if waiting:
-            brief = knowledge_brief(workspace, waiting, _BRIEF_TOKENS, summary, repository)
+            summary = workspace.state.summaries.get(transcript)
+            folders = Repository(workspace).listing()
+            brief = knowledge_brief(workspace, waiting, _BRIEF_TOKENS, summary, folders)
         workspace.state.meta.set(
             f"briefed:{transcript}",
             json.dumps([turn.key for turn in brief.new] if brief else []),
@@ -89,9 +90,10 @@ def apply_from_agent(
     with reading(workspace, [transcript]):
         workspace.refresh()
         given = parse_json(answer)
-        reply, written = verify(workspace, given, None), _written_sections(given)
+        reply = read_reply(given, ExtractionReply)
+        operations, written = verify(workspace, reply, None), _written_sections(given)
         briefed = json.loads(state.meta.get(f"briefed:{transcript}") or "[]")
-        found = Extraction(True, reply.operations, briefed, tidying=reply.tidying)
+        found = Extraction(True, operations, briefed, tidying=reply.tidying)
         if reply.summary:
             state.summaries.save(transcript, reply.summary)
             written["summary"] = [reply.summary]

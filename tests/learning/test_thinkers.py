@@ -61,6 +61,7 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(429 if server.fault == "429" else 200)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(data)))
+        self.send_header("Retry-After-Ms", "1")
         self.end_headers()
         return self.wfile.write(data)
 
@@ -104,7 +105,8 @@ def test_a_bad_reply_writes_nothing_loses_no_turn_and_shows_in_doctor(shop, mode
     shop.configure(**model.settings)
     upkeep(shop.project)
     assert shop.knowledge() == [TEXT]
-    assert len(model.briefs) == 2
+    assert len(model.briefs) == (4 if fault == "429" else 2)
+    assert shop.json("status")["spend"]["calls"] == 2
 
 
 def test_no_model_is_called_by_default(shop, model):

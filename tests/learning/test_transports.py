@@ -69,6 +69,7 @@ class Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(data)))
         self.send_header("Location", f"{server.url}/moved")
+        self.send_header("Retry-After-Ms", server.retry_after)
         self.end_headers()
         with suppress(ConnectionError):
             for start in range(0, len(data), 10):
@@ -80,6 +81,7 @@ class Handler(BaseHTTPRequestHandler):
 def server():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.status, server.reply, server.pause, server.bodies = 200, reply(), 0, []
+        server.retry_after = "1"
         server.url = f"http://127.0.0.1:{server.server_port}"
         server.settings = Settings(model="m", base_url=server.url, model_timeout=20)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -96,7 +98,7 @@ def sent(monkeypatch):
         requests.append(request)
         return httpx2.Response(200, json=reply())
 
-    monkeypatch.setattr(httpx2, "AsyncHTTPTransport", lambda: httpx2.MockTransport(answer))
+    monkeypatch.setattr(httpx2, "HTTPTransport", lambda proxy: httpx2.MockTransport(answer))
     monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     return requests
@@ -116,6 +118,7 @@ def sent(monkeypatch):
         (307, b"", ThinkerFailed, "redirects"),
         (200, {"error": "no model is loaded"}, ThinkerFailed, "no model is loaded"),
         (200, {"error": {"code": 400, "message": "too long"}}, BriefFailed, "too long"),
+        (200, b"<html>", ThinkerFailed, "check base_url"),
         (200, b"<html>\xff", ThinkerFailed, "check base_url"),
         (200, [], ThinkerFailed, "check base_url"),
         (200, {"choices": [None], "content": 3, "usage": "x"}, ThinkerFailed, "check base_url"),
@@ -126,7 +129,26 @@ def sent(monkeypatch):
 def test_a_failure_has_its_true_kind_and_cause(server, api, status, body, kind, cause):
     server.status, server.reply = status, body
     fails(kind, cause, api, server.settings)
-    assert len(server.bodies) == 1
+    assert len(server.bodies) == (3 if status in (429, 500) else 1)
+
+
+@both_apis
+def test_a_call_that_was_given_up_on_is_not_retried(server, api):
+    ask(api, server.settings)  # The SDK imports much on its first call.
+    server.status, server.retry_after = 429, "1200"
+    fails(TimedOut, "model_timeout", api, replace(server.settings, model_timeout=1))
+    time.sleep(1)
+    assert len(server.bodies) <= 2
+
+
+@both_apis
+def test_a_very_long_timeout_is_no_limit(server, api):
+    assert ask(api, replace(server.settings, model_timeout=10**20)) == OK
+
+
+def test_an_error_inside_a_choice_is_reported(server):
+    server.reply = {"choices": [{"error": {"code": 502, "message": "provider down"}}]}
+    fails(ThinkerFailed, "502: provider down", "openai", server.settings)
 
 
 @pytest.mark.parametrize(
@@ -252,6 +274,7 @@ def test_api_key_env_wins_at_the_makers_endpoint(sent, api, monkeypatch):
     ask(api, settings)
     headers = " ".join(sent[0].headers.values())
     assert "my-key" in headers
+    assert sent[0].extensions["timeout"]["read"] > settings.model_timeout
     assert KEY not in headers
 
 
@@ -289,6 +312,7 @@ def test_only_a_remote_server_is_reached_through_the_proxy(server, api, monkeypa
         ("socks5://me:secret@127.0.0.1:1", "SOCKS"),
         ("ftp://me:secret@127.0.0.1", "unsupported"),
         ("http://me:secret@127.0.0.1:port", "malformed"),
+        ("http://me:secret@127.0.0.1:99999", "malformed"),
     ],
 )
 def test_an_unusable_proxy_is_a_clear_error(api, proxy, cause, monkeypatch):

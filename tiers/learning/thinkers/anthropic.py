@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import Any
 
 import anthropic
 import httpx2
+from anthropic.types import Message, TextBlock
 
 from tiers.learning.thinkers.endpoint import (
-    Endpoint,
     Maker,
     check_prompt_was_read,
     find_endpoint,
     reply_tokens,
 )
-from tiers.learning.thinkers.exchange import SDK_TIMEOUT, connection_failure, exchange
+from tiers.learning.thinkers.exchange import WRONG_SERVER, exchange
 from tiers.learning.thinkers.model import (
     CUT_OFF,
     OFF_SCHEMA,
@@ -25,7 +24,6 @@ from tiers.learning.thinkers.model import (
     Request,
     ThinkerFailed,
     Usage,
-    as_object,
     parse_json,
     record_anthropic_usage,
 )
@@ -49,46 +47,32 @@ _BAD_STOPS = {
 
 def ask(settings: Settings, request: Request, usage: Usage) -> Any:
     endpoint = find_endpoint(settings, _MAKER)
-    # Compatible servers differ in which of the two they read.
-    key_headers = {"X-Api-Key": endpoint.key, "Authorization": f"Bearer {endpoint.key}"}
-    send = partial(_send, settings, endpoint, request)
-    message = exchange(endpoint, key_headers, send, settings.model_timeout)
-    record_anthropic_usage(message.get("usage"), usage)
-    check_prompt_was_read(endpoint, request, usage.input_tokens)
-    if cause := _BAD_STOPS.get(str(message.get("stop_reason"))):
-        raise BriefFailed(cause)
-    if not isinstance(message.get("content"), list):
-        raise ThinkerFailed("The endpoint's answer is not a message; check base_url.")
-    text = ""
-    for block in map(as_object, message["content"]):
-        if block.get("type") == "text":
-            text += str(block.get("text") or "")
-    return parse_json(text)
-
-
-async def _send(
-    settings: Settings, endpoint: Endpoint, request: Request, http_client: httpx2.AsyncClient
-) -> httpx2.Response:
     is_token = endpoint.key_variable == _TOKEN_VARIABLE
-    # No retries here: the meter counts every call, and the worker tries again later.
-    client = anthropic.AsyncAnthropic(
-        api_key=None if is_token else endpoint.key,
-        auth_token=endpoint.key if is_token else None,
-        base_url=endpoint.url,
-        http_client=http_client,
-        timeout=SDK_TIMEOUT,
-        max_retries=0,
-    )
-    try:
-        raw = await client.messages.with_raw_response.create(
+
+    def send(http_client: httpx2.Client) -> Message:
+        client = anthropic.Anthropic(
+            api_key=None if is_token else endpoint.key,
+            auth_token=endpoint.key if is_token else None,
+            base_url=endpoint.url,
+            http_client=http_client,
+        )
+        return client.messages.create(
             model=settings.model or _DEFAULT_MODEL,
             max_tokens=reply_tokens(settings, endpoint, request),
             system=request.instructions,
             messages=[{"role": "user", "content": request.brief}],
             output_config={"format": {"type": "json_schema", "schema": request.schema}},
         )
-    except anthropic.APIStatusError as error:
-        return error.response
-    except anthropic.AnthropicError as error:
-        raise connection_failure(endpoint, error) from None
-    return raw.http_response
+
+    # Compatible servers differ in which of the two they read.
+    key_headers = {"X-Api-Key": endpoint.key, "Authorization": f"Bearer {endpoint.key}"}
+    message = exchange(anthropic, endpoint, key_headers, send, settings.model_timeout)
+    if isinstance(message.usage, anthropic.types.Usage):
+        record_anthropic_usage(dict(message.usage), usage)
+    check_prompt_was_read(endpoint, request, usage.input_tokens)
+    if cause := _BAD_STOPS.get(str(message.stop_reason)):
+        raise BriefFailed(cause)
+    if not isinstance(message.content, list):
+        raise ThinkerFailed(WRONG_SERVER)
+    texts = (block.text for block in message.content if isinstance(block, TextBlock))
+    return parse_json("".join(str(text) for text in texts if text))

@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from records import assistant, bash, user
 
-from tiers.learning import window
+from tiers.learning.brief import trim
 from tiers.state.messages import Turn
 from tiers.text.width import count_tokens
 from tiers.worker.run import upkeep
@@ -61,6 +61,7 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(429 if server.fault == "429" else 200)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(data)))
+        self.send_header("Retry-After-Ms", "1")
         self.end_headers()
         return self.wfile.write(data)
 
@@ -104,7 +105,8 @@ def test_a_bad_reply_writes_nothing_loses_no_turn_and_shows_in_doctor(shop, mode
     shop.configure(**model.settings)
     upkeep(shop.project)
     assert shop.knowledge() == [TEXT]
-    assert len(model.briefs) == 2
+    assert len(model.briefs) == (4 if fault == "429" else 2)
+    assert shop.json("status")["spend"]["calls"] == 2
 
 
 def test_no_model_is_called_by_default(shop, model):
@@ -186,8 +188,8 @@ def test_a_long_backlog_is_seen_whole_in_windows_that_fit(shop, model):
 
 def test_the_window_drops_the_oldest_fifth_until_it_fits():
     turns = [Turn(n, "", None, "", "", "", n, "user", "", "", "x" * 322) for n in range(10)]
-    assert [turn.id for turn in window.trim(turns, 990, 0.2)] == list(range(2, 10))
-    assert [turn.id for turn in window.trim(turns, 700, 0.2)] == list(range(4, 10))
+    assert [turn.id for turn in trim(turns, 990, 0.2)] == list(range(2, 10))
+    assert [turn.id for turn in trim(turns, 700, 0.2)] == list(range(4, 10))
 
 
 def test_the_host_agent_rewords_what_the_rules_found_and_a_bad_answer_writes_nothing(shop):

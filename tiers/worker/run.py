@@ -16,6 +16,7 @@ from tiers.guards.arming import arm_guards
 from tiers.index.catalog import each_note
 from tiers.index.expand import embed_conversation, expand_knowledge
 from tiers.index.indexer import SETTLING_SECONDS
+from tiers.learning.jobs.extract import read
 from tiers.project import inbox
 from tiers.project.activity import USAGE_FOLDER, forget_error, log_failure, report_health
 from tiers.project.caches import drop_unused_caches
@@ -33,7 +34,7 @@ from tiers.system.files import stamp_of, write_text
 from tiers.system.locks import Busy, Lock
 from tiers.text.digests import short_digest
 from tiers.text.width import shorten
-from tiers.worker.learn import Advance, Learned, Run, read
+from tiers.worker.learn import Advance, Learned, Run
 from tiers.worker.thinker_choice import tell_once
 from tiers.workspace import Workspace, opened
 

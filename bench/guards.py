@@ -16,7 +16,7 @@ from table import table
 
 from tiers.guards.arming import arm_guards
 from tiers.guards.check import hits_for_command
-from tiers.hosts.claude.slug import project_folder
+from tiers.hosts.claude import project_folder
 from tiers.project.settings import save_setting
 from tiers.worker.run import upkeep
 from tiers.workspace import opened

@@ -15,7 +15,7 @@ from scratch import scratch_project
 from table import table
 
 from tiers.api import Tiers
-from tiers.hosts.claude.slug import project_folder
+from tiers.hosts.claude import project_folder
 from tiers.project.settings import save_setting
 from tiers.system.clock import now
 from tiers.worker.run import upkeep

@@ -18,7 +18,7 @@ from published import OWN_DATA
 from scratch import TIERS, scratch_project
 from table import table
 
-from tiers.hosts.hooks_file import hook_command
+from tiers.hosts.hook_commands import hook_command
 from tiers.project import inbox
 from tiers.workspace import opened
 

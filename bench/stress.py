@@ -14,7 +14,7 @@ from pathlib import Path
 from scratch import TIERS, scratch_project
 from table import table
 
-from tiers.hosts.hooks_file import hook_command
+from tiers.hosts.hook_commands import hook_command
 from tiers.workspace import opened
 
 WRITERS, WRITES = 16, 50

@@ -10,8 +10,7 @@ from tiers.hosts import NAMES
 from tiers.index.embed_model import DEFAULT_MODEL, load_embedder
 from tiers.project.paths import Project, find_project
 from tiers.project.settings import THINKERS, save_setting
-from tiers.setup.detect import hosts_to_wire
-from tiers.setup.importable import importable
+from tiers.setup.detect import hosts_to_wire, importable
 from tiers.setup.install import install
 from tiers.system.files import is_within
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import click
 
-from tiers.hosts.claude.slug import slug
+from tiers.hosts.claude import slug
 from tiers.system.clock import now
 
 RECORDED = Path(__file__).parent.parent / "tests/data/recorded/-home-dev-shop"

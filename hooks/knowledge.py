@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tiers.hosts.caps import overflows
+from tiers.hosts.hook_events import overflows
 from tiers.project.usage import BRIEFED, RECALLED, count_use
 from tiers.reflexion.pasted import pasted_output
 from tiers.text.markup import framed

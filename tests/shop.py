@@ -12,7 +12,7 @@ from pathlib import Path
 
 from records import assistant, user
 
-from tiers.hosts.claude.slug import project_folder
+from tiers.hosts.claude import project_folder
 from tiers.project import inbox
 from tiers.project.paths import find_project
 from tiers.system.clock import now

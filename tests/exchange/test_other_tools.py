@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from shop import Shop
 
-from tiers.hosts.claude.slug import project_folder
+from tiers.hosts.claude import project_folder
 
 CONFIG = 'read_only_memory_patterns: ["team/.*"]\nignored_memory_patterns:\n- _archive/.*\n'
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from opencode_samples import OpenCode
 from records import user
 
-from tiers.hosts.claude.slug import project_folder
+from tiers.hosts.claude import project_folder
 from tiers.hosts.codex import codex_folder
 from tiers.hosts.copilot import sessions_folder
 from tiers.hosts.gemini import gemini_folder

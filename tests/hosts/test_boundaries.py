@@ -25,9 +25,15 @@ def test_nothing_outside_the_hosts_compares_with_a_hosts_name_or_imports_one():
             continue
         for node in ast.walk(ast.parse(path.read_bytes())):
             is_import = isinstance(node, ast.ImportFrom) and str(node.module).startswith(packages)
-            if is_import or compares_with_a_host(node):
+            if (is_import and not is_own_client(path, node)) or compares_with_a_host(node):
                 found.append(f"{path.name}: {ast.unparse(node)}")
     assert found == []
+
+
+def is_own_client(path, node):
+    """The thinker that is named after a host runs that host's program."""
+    own = f"from tiers.hosts.{path.stem} import client"
+    return path.parent.name == "thinkers" and ast.unparse(node) == own
 
 
 def compares_with_a_host(node):

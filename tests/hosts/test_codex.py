@@ -2,19 +2,24 @@
 
 import json
 import re
+import sys
 from pathlib import Path
 
 import pytest
 from shop import Shop
 
 from tiers.hosts import codex, hook, setup
-from tiers.hosts.compressed import zstd
 from tiers.hosts.reader import whole_transcript
 from tiers.semantic.load import load
 from tiers.setup.install import install, uninstall
 from tiers.system.clock import now
 from tiers.system.errors import TiersError
 from tiers.worker.run import upkeep
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 
 def test_only_what_fits_in_its_bytes_is_loaded_and_counted_as_seen(shop):

@@ -9,10 +9,9 @@ from samples import SAMPLES
 from shop import MISSING_YAML
 
 from tiers import hosts
+from tiers.hosts.hook_commands import hook_command
 from tiers.hosts.hook_events import BeforeTool, Reply
-from tiers.hosts.hooks_file import hook_command
-from tiers.hosts.protocols import Cursor
-from tiers.hosts.reader import host_of
+from tiers.hosts.reader import Cursor, host_of
 from tiers.semantic.instructions import committed, given_to
 from tiers.system.errors import TiersError
 

@@ -7,8 +7,8 @@ import pytest
 from samples import SAMPLES
 
 from tiers import hosts
+from tiers.hosts.hook_commands import hook_command
 from tiers.hosts.hook_events import Spawn
-from tiers.hosts.hooks_file import hook_command
 from tiers.hosts.reader import whole_transcript
 from tiers.semantic.instructions import given_to
 from tiers.session.locate import current_transcript

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tiers.hosts.claude.slug import project_folder
+from tiers.hosts.claude import project_folder
 from tiers.semantic.load import load
 
 RULE = "Never commit generated files to the repository."

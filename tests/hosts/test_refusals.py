@@ -6,12 +6,13 @@ from records import tool
 from tiers.hosts.claude.transcripts import ClaudeReader
 from tiers.hosts.codex.transcripts import CodexReader
 from tiers.hosts.hook_events import PAUSED
+from tiers.hosts.turns import Carried
 
 ASKED = {"decision": "reject", "source": "config", "reasonCode": "hook:PreToolUse"}
 
 
 def codex(kind, *payloads):
-    reader = CodexReader({})
+    reader = CodexReader(Carried())
     return [event for p in payloads for event in reader.events(1, {"type": kind, "payload": p})]
 
 
@@ -28,11 +29,11 @@ def codex(kind, *payloads):
     ],
 )
 def test_a_hooks_denial_is_refused_and_nobodys_words(output, extra):
-    carried = {}
+    carried = Carried()
     _, record = tool("Bash", {"command": "make"}, output, True, **extra)
     (result,) = ClaudeReader(carried).events(1, record)
     assert result.refused
-    assert carried.get("context") != "rejection"
+    assert carried.context != "rejection"
 
 
 @pytest.mark.parametrize(

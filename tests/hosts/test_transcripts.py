@@ -11,7 +11,7 @@ from records import assistant, bash, tool, user
 from shop import DATA, Shop
 
 from tiers.hosts import jsonl
-from tiers.hosts.claude.slug import slug
+from tiers.hosts.claude import slug
 from tiers.hosts.claude.transcripts import TRANSCRIPTS
 from tiers.hosts.events import Message
 from tiers.hosts.jsonl import Position
@@ -184,8 +184,8 @@ def test_a_torn_last_line_is_read_once_it_is_whole(shop):
 def test_a_new_turn_is_read_from_the_cursor(shop, monkeypatch):
     path = shop.say(*(f"Show line {n}." for n in range(50)))
     shop.transcript(user(RULE), path=path)
-    parsed, loads = [], jsonl.orjson.loads
-    monkeypatch.setattr(jsonl.orjson, "loads", lambda line: parsed.append(line) or loads(line))
+    parsed, loads = [], jsonl._decode_line
+    monkeypatch.setattr(jsonl, "_decode_line", lambda line: parsed.append(line) or loads(line))
     with shop.open() as workspace:
         reflect(workspace, [str(path)], "")
     assert (len(parsed), shop.knowledge()) == (1, [RULE])

@@ -9,7 +9,8 @@ from drive_claude import Claude, ScriptedModel, structured
 from drive_codex import scripted_codex
 from records import assistant, user
 
-from tiers.learning.thinkers import claude, claude_client, codex
+from tiers.hosts.claude import client as claude_client
+from tiers.learning.thinkers import claude, codex
 from tiers.learning.thinkers.model import Request, Usage
 from tiers.project.settings import Settings
 

@@ -14,6 +14,7 @@ import httpx2
 import pytest
 from drive_claude import Claude, ScriptedModel, structured
 
+from tiers.hosts.claude.client import Account
 from tiers.learning.thinkers import claude
 from tiers.learning.thinkers.model import (
     BriefFailed,
@@ -364,7 +365,7 @@ def test_the_named_payer_is_the_one_charged(
     monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
     server.status, server.reply = 400, {"error": {"message": "bad input"}}
     settings = replace(real.settings, claude_account=setting)
-    assert claude.account(settings) == claude.Account(chosen, payer)
+    assert claude.account(settings) == Account(chosen, payer)
     fails(BriefFailed, "bad input", "claude", settings)
     assert (KEY in server.headers) == (chosen == "key")
     assert ("dummy-login" in server.headers) == (chosen == "login")

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from tiers.hosts.claude.slug import project_folder
-from tiers.setup.importable import importable
+from tiers.hosts.claude import project_folder
+from tiers.setup.detect import importable
 
 
 def test_init_names_other_tools_notes_until_they_are_imported(shop):

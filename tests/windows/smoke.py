@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from tiers import hosts
-from tiers.hosts.claude.slug import slug
+from tiers.hosts.claude import slug
 from tiers.project.paths import find_project
 from tiers.setup.install import install
 from tiers.system.processes import run_bounded

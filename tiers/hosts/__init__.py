@@ -1,7 +1,7 @@
 """All that one agent program does differently from another. On the hook path.
 
-A host is a package named in `NAMES`. Each of its modules `hook`, `transcripts`, `setup` and
-`instructions` holds one object, which follows a protocol of `protocols.py`.
+A host is a package named in `NAMES`. Its `hook.py` has a `HOOK`, its `transcripts.py` has
+`TRANSCRIPTS`, and its `config.py` has two records, `REGISTRATION` and `INSTRUCTIONS`.
 """
 
 from __future__ import annotations
@@ -12,7 +12,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from tiers.hosts.protocols import Hook, InstructionFiles, Setup, Transcripts
+    from tiers.hosts.config import InstructionFiles
+    from tiers.hosts.installer import Installer
+    from tiers.hosts.payloads import Hook
+    from tiers.hosts.reader import Transcripts
 
 NAMES = ("claude", "codex", "copilot", "opencode", "gemini")
 DEFAULT = "claude"
@@ -39,13 +42,18 @@ def transcripts(name: str) -> Transcripts:
     return found
 
 
-def setup(name: str) -> Setup:
-    found: Setup = _load(name, "setup", "SETUP")
-    return found
+def setup(name: str) -> Installer:
+    from tiers.hosts.installer import Installer
+    from tiers.hosts.opencode.plugin import PluginInstaller
+
+    registration = _load(name, "config", "REGISTRATION")
+    if registration.hooks_file == "plugin":
+        return PluginInstaller(registration)
+    return Installer(registration)
 
 
 def instructions(name: str) -> InstructionFiles:
-    found: InstructionFiles = _load(name, "instructions", "INSTRUCTIONS")
+    found: InstructionFiles = _load(name, "config", "INSTRUCTIONS")
     return found
 
 

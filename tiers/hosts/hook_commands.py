@@ -11,8 +11,8 @@ from importlib.resources import files
 from typing import get_args
 
 from tiers.hosts import NAMES
+from tiers.hosts.config import Diagnosis
 from tiers.hosts.hook_events import ECHO_KEY
-from tiers.hosts.protocols import Diagnosis
 from tiers.system.processes import git, run_bounded
 from tiers.system.shells import Shell, Syntax, hook_shell, unfailing_line, words_of
 from tiers.text.width import shorten

@@ -7,6 +7,8 @@ from __future__ import annotations
 
 # How the reason begins when a guard stops a call.
 PAUSED = "Tiers paused this call"
+# Codex keeps about 10,000 bytes of a reply, and cuts the middle out of more.
+_MOST_BYTES = {"codex": 9_800}
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -168,3 +170,19 @@ class Reply:
         self.notice = notice
         self.deny = deny
         self.allow = allow
+
+
+def overflows(host: str, text: str) -> bool:
+    """Return whether a host would cut a reply's context."""
+    from tiers.text.markup import HOST_CAP, utf16_length
+
+    return utf16_length(text) > HOST_CAP or spare_bytes(host, text) < 0
+
+
+def spare_bytes(host: str, text: str) -> float:
+    """Return how many more bytes of UTF-8 a host takes after a text."""
+    return _MOST_BYTES.get(host, float("inf")) - byte_length(text)
+
+
+def byte_length(text: str) -> int:
+    return len(text.encode("utf-8", "replace"))

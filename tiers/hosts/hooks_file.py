@@ -7,33 +7,20 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from tiers.hosts.hook_commands import hook_command, is_hook_command
+from tiers.hosts.hook_commands import is_hook_command
 from tiers.system.atomic import read_if_present, write_atomically
 from tiers.system.errors import TiersError
 from tiers.system.files import read_text, remove
-from tiers.system.shells import Shell
-from tiers.system.templates import render
 from tiers.text.decode import Decoded, decode
 
-__all__ = ["Json", "SettingsFile", "hook_command", "wanted_hooks"]
-
-Json = dict[str, Any]
-
-
-def wanted_hooks(host: str, shell: Shell | None = None) -> dict[str, list[Json]]:
-    """Return the plugin's hooks, with this installation's command."""
-    events: dict[str, list[Json]] = json.loads(render("hooks.json"))["hooks"]
-    command = hook_command(host, shell)
-    for hook in (hook for groups in events.values() for group in groups for hook in group["hooks"]):
-        hook["command"] = command
-    return events
+HookGroups = dict[str, list[dict[str, Any]]]
 
 
 @dataclass
 class SettingsFile:
     path: str
     original: Decoded
-    data: Json
+    data: dict[str, Any]
 
     @classmethod
     def read(cls, path: str) -> SettingsFile:
@@ -62,7 +49,7 @@ class SettingsFile:
             if _is_ours(hook)
         }
 
-    def add(self, wanted: dict[str, list[Json]]) -> None:
+    def add(self, wanted: HookGroups) -> None:
         if all(
             group in self.data.get("hooks", {}).get(event, []) for event, (group,) in wanted.items()
         ):
@@ -72,15 +59,12 @@ class SettingsFile:
             self.data.setdefault("hooks", {}).setdefault(event, []).extend(groups)
         self._save()
 
-    def remove(self, delete_if_empty: bool) -> bool:
-        if not self.commands():
-            return False
+    def remove(self, delete_if_empty: bool) -> None:
         self._strip()
         if not self.data and delete_if_empty:
             remove(self.path)
         else:
             self._save()
-        return True
 
     def _strip(self) -> None:
         hooks = self.data.get("hooks", {})
@@ -124,5 +108,5 @@ def _indent_of(text: str) -> str | None:
     return None
 
 
-def _is_ours(hook: Json) -> bool:
+def _is_ours(hook: dict[str, Any]) -> bool:
     return is_hook_command(str(hook.get("command")))

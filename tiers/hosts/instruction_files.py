@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 from typing import Literal
 
 from tiers import hosts
+from tiers.project.paths import Project
 
-Kind = Literal["main", "personal", "rules", "agents", "skills"]
+InstructionKind = Literal["main", "personal", "rules", "agents", "skills"]
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ def watched(path: str) -> Loaded:
     return Loaded(path, most_bytes=0)
 
 
-def instruction_globs(*kinds: Kind) -> list[str]:
+def instruction_globs(*kinds: InstructionKind) -> list[str]:
     """Return every host's names and globs of some kinds, which `InstructionFiles` describes."""
     found: list[str] = []
     for kind in kinds:
@@ -46,3 +48,15 @@ def files_for_new_rule(agents: tuple[str, ...]) -> list[str]:
     if agents:
         return [glob.replace("*", agents[0]) for glob in instruction_globs("agents")]
     return instruction_globs("main")
+
+
+def other_memories(project: Project) -> list[tuple[str, str]]:
+    """Return the name and path of each store of one program's that the others are not given."""
+    from tiers.hosts.claude.config import ClaudeSettings
+
+    places = [
+        ("Cursor rules", os.path.join(project.root, ".cursor", "rules")),
+        ("Cursor rules", os.path.join(project.root, ".cursorrules")),
+        ("Claude Code's auto memory", ClaudeSettings(project).auto_memory()),
+    ]
+    return [(name, path) for name, path in places if path and os.path.exists(path)]

@@ -7,16 +7,18 @@ import json
 import os
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
-import orjson
+import msgspec
 
+from tiers.hosts.turns import JsonObject
 from tiers.system import limits
 from tiers.system.errors import TiersError
 from tiers.text.decode import with_byte_order
 
-Record = dict[str, Any]
+_decode_line = msgspec.json.Decoder().decode
 _decode_one = json.JSONDecoder(strict=False).raw_decode
 
 
@@ -30,24 +32,39 @@ class Position:
     stop: int = sys.maxsize
 
 
-def open_transcript(path: str) -> BinaryIO:
+@contextmanager
+def open_transcript(path: str) -> Iterator[BinaryIO]:
     # A pipe or a device may never end.
     if os.path.exists(path) and not os.path.isfile(path):
         raise TiersError(f"Cannot read the transcript {path}, which is not a file; check the path.")
     try:
-        if path.endswith(".zst"):
-            from tiers.hosts.compressed import open_compressed
-
-            return open_compressed(path)
-        return open(path, "rb", buffering=1 << 20)
+        file = open(path, "rb", buffering=1 << 20)  # noqa: SIM115
     except OSError as error:
         raise TiersError(
             f"Cannot read the transcript {path} ({error.strerror}); check the path and its "
             "permissions."
         ) from None
+    with file:
+        if path.endswith(".zst"):
+            yield from _unpacked(file)
+        else:
+            yield file
 
 
-def read_records(file: BinaryIO, position: Position) -> Iterator[tuple[int, Record]]:
+def _unpacked(file: BinaryIO) -> Iterator[BinaryIO]:
+    # Few transcripts are compressed, and a Python can be built without this module.
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    try:
+        with zstd.ZstdFile(file) as unpacked:
+            yield cast(BinaryIO, unpacked)
+    except (zstd.ZstdError, EOFError) as error:
+        raise TiersError(f"Cannot unpack the transcript {file.name} ({error}).") from None
+
+
+def read_records(file: BinaryIO, position: Position) -> Iterator[tuple[int, JsonObject]]:
     """Yield line numbers and records, advancing `position` past each line once it is consumed.
 
     A last line with no line end counts only if it parses whole; it may be half written.
@@ -60,8 +77,8 @@ def read_records(file: BinaryIO, position: Position) -> Iterator[tuple[int, Reco
     for line, size in _utf8_lines(file) if encoding == "utf-8" else _wide_lines(file, encoding):
         ended = line.endswith(b"\n")
         try:
-            records, whole = [orjson.loads(line)], True
-        except orjson.JSONDecodeError:
+            records, whole = [_decode_line(line)], True
+        except (msgspec.DecodeError, ValueError, RecursionError):
             records, whole = _salvage(line)
         if not ended and not whole:
             return

@@ -3,31 +3,34 @@
 from __future__ import annotations
 
 import os
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from abc import abstractmethod
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from tiers.hosts.events import Event
-from tiers.hosts.jsonl import Position, Record, open_transcript, read_records
-from tiers.hosts.protocols import Cursor
-from tiers.project.paths import Project, find_project
+from tiers.hosts.jsonl import Position, open_transcript, read_records
+from tiers.hosts.reader import Cursor, Transcripts, WatchedFolder
+from tiers.hosts.turns import MALFORMED, Carried, JsonObject, TurnReader
+from tiers.project.paths import Project
 from tiers.system import files
 from tiers.system.errors import TiersError
 from tiers.text.digests import digest
 
-Reader = Callable[[int, Record], list[Event]]
-
 _BATCH_BYTES = 32_000_000
 _TAIL_BYTES = 256
 _OPENING_RECORDS = 200
+_DEEPEST_FOLDER = 3
 
 
-class JsonlTranscripts(ABC):
+class JsonlTranscripts(Transcripts):
     """A cursor's position is an offset, its line number and a digest of the bytes before it."""
 
+    reader: type[TurnReader]
+    # What the path of each transcript has in it.
+    path_part = ""
     # The types of record that hold events, and those known to hold none.
     types: frozenset[str]
     bookkeeping: frozenset[str]
@@ -36,17 +39,14 @@ class JsonlTranscripts(ABC):
     def folder(self) -> str:
         """Return the folder under which the host keeps its transcripts."""
 
-    @abstractmethod
-    def reader(self, carried: dict[str, Any]) -> Reader:
-        """Return a function from a line's number and record to its events."""
-
     def recognises(self, source: str) -> bool:
         if files.is_within(source, self.folder()):
             return True
         return any(map(self.is_known, opening_records(source)))
 
     def check(self, source: str) -> None:
-        open_transcript(source).close()
+        with open_transcript(source):
+            pass
 
     def stamp(self, source: str) -> int:
         return files.stamp_of(source)
@@ -54,14 +54,19 @@ class JsonlTranscripts(ABC):
     def modified(self, source: str) -> float:
         return files.modified(source)
 
-    def subagents(self, source: str) -> list[str]:
-        return []
+    def watch(self, project: Project) -> WatchedFolder:
+        return WatchedFolder(
+            self.folder(), lambda path: path.endswith(".jsonl") and self.path_part in path
+        )
 
-    def is_subagent(self, source: str) -> bool:
-        return False
-
-    def start(self, source: str) -> Cursor:
-        return Cursor()
+    def some_launch_folders(self) -> Iterator[str]:
+        top = self.folder()
+        for folder, inner, names in os.walk(top):
+            sessions = [name for name in names if name.endswith(".jsonl")]
+            if sessions or folder[len(top) :].count(os.sep) >= _DEEPEST_FOLDER:
+                inner.clear()
+            if sessions and (found := launch_folder(Path(folder, max(sessions)))):
+                yield found
 
     def can_resume(self, source: str, cursor: Cursor) -> bool:
         with open_transcript(source) as file:
@@ -87,28 +92,27 @@ class JsonlTranscripts(ABC):
         cursor.skipped = position.skipped
         cursor.has_more = position.offset >= position.stop
 
-    def events(
-        self, file: BinaryIO, position: Position, carried: dict[str, Any]
-    ) -> Iterator[Event]:
+    def events(self, file: BinaryIO, position: Position, stored: JsonObject) -> Iterator[Event]:
         """Yield the events after `position`, counting in it the records that are not understood."""
-        events_of = self.reader(carried)
+        reader = self.reader(Carried.load(stored))
         for line, record in read_records(file, position):
             try:
                 kind = self.type_of(record)
                 if kind in self.types:
-                    events = events_of(line, record)
+                    events = reader.events(line, record)
                 else:
                     events = []
                     position.skipped += kind not in self.bookkeeping
-            except (KeyError, TypeError, AttributeError, ValueError):
+            except MALFORMED:
                 position.skipped += 1
                 continue
             yield from events
+        reader.carried.save(stored)
 
-    def type_of(self, record: Record) -> str:
+    def type_of(self, record: JsonObject) -> str:
         return str(record.get("type"))
 
-    def is_known(self, record: Record) -> bool:
+    def is_known(self, record: JsonObject) -> bool:
         kind = self.type_of(record)
         return kind in self.types or kind in self.bookkeeping
 
@@ -124,33 +128,22 @@ class JsonlTranscripts(ABC):
             )
 
 
-def opening_records(path: str | Path) -> Iterator[Record]:
+def opening_records(path: str | Path) -> Iterator[JsonObject]:
     """Yield a file's first records, or none if it cannot be read."""
     with suppress(OSError, TiersError), open_transcript(str(path)) as file:
         for _, record in islice(read_records(file, Position()), _OPENING_RECORDS):
             yield record
 
 
-def launch_folder(path: Path) -> str | None:
-    """Return the folder in which a transcript's session began."""
+def launch_folder(path: Path) -> str:
+    """Return the folder in which a transcript's session began, or nothing."""
     for record in opening_records(path):
         cwd = record.get("cwd")
         if isinstance(payload := record.get("payload"), dict):
             cwd = payload.get("cwd")
         if isinstance(cwd, str) and "\0" not in cwd:
             return cwd
-    return None
-
-
-def is_in_project(project: Project, folder: str) -> bool:
-    real = os.path.realpath(folder)
-    if not any(files.is_within(real, checkout) for checkout in project.checkouts()):
-        return False
-    # A repository nested in this one is a project of its own.
-    found = find_project(real)
-    if project.is_home_repository() and files.is_within(real, project.root):
-        return found.state_folder == project.state_folder
-    return found.state_folder == project.state_folder or not found.git_dir
+    return ""
 
 
 def _tail(file: BinaryIO, offset: int) -> str:

@@ -1,4 +1,4 @@
-"""The hook payloads that Claude Code defined and other hosts copy. On the hook path."""
+"""The base of each host's hook, and the payloads that they have in common. On the hook path."""
 
 from __future__ import annotations
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from tiers.project.paths import Project
 
 _STOPS = ("Stop", "SubagentStop", "PreCompact", "SessionEnd")
+_FILE_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
 
 def text_at(payload: dict[str, Any], *keys: str) -> str:
@@ -38,13 +39,29 @@ def text_at(payload: dict[str, Any], *keys: str) -> str:
     return value.encode("utf-8", "replace").decode()
 
 
-class CommonHook:
-    """A `Hook` for these payloads. A host overrides the methods where it differs."""
+def patch_edits(patch: str) -> list[Edit]:
+    """Return an edit for each file in an `apply_patch`. A move gives two, the text in the last."""
+    files: list[tuple[str, list[str], list[str]]] = []
+    for line in patch.replace("\r\n", "\n").split("\n"):
+        if line.startswith(_FILE_HEADERS):
+            files.append((line.partition(": ")[2].strip(), [], []))
+        elif files:
+            _, added, removed = files[-1]
+            if line.startswith("+"):
+                added.append(line[1:])
+            elif line.startswith("-"):
+                removed.append(line[1:])
+    return [Edit(path, "\n".join(added), "\n".join(removed)) for path, added, removed in files]
+
+
+class Hook:
+    """Translates hook calls as Claude Code defined them. A host overrides where it differs."""
 
     host: str
     can_allow = False
 
     def parse(self, payload: dict[str, Any]) -> HookEvent | None:
+        """Return the event, or None for one that Tiers has no use for. No payload may raise."""
         name, folder = payload.get("hook_event_name"), payload.get("cwd")
         if not isinstance(name, str) or not isinstance(folder, str) or not folder:
             return None
@@ -68,7 +85,7 @@ class CommonHook:
                 leaves_sandbox=_leaves_sandbox(payload.get("tool_input")),
             )
         if name == "PostToolUse":
-            return self._after_tool(name, caller, payload)
+            return self.after_tool(name, caller, payload)
         if name == "PostToolUseFailure":
             return _after_failure(name, caller, payload)
         if name == "UserPromptSubmit":
@@ -81,6 +98,7 @@ class CommonHook:
         return None
 
     def render(self, event: HookEvent, reply: Reply) -> dict[str, Any]:
+        """Return the JSON to print, without what the host cannot take. Empty means silence."""
         fields = {}
         if reply.context:
             fields["additionalContext"] = reply.context
@@ -97,9 +115,11 @@ class CommonHook:
         return output
 
     def is_duplicate(self, project: Project) -> bool:
+        """Return whether another registration already handles this host's events here."""
         return False
 
     def has_written_since(self, project: Project, seconds: float) -> bool:
+        """Return whether a transcript has changed since a time, if that is cheap to tell."""
         return False
 
     def launch_folder(self, folder: str) -> str:
@@ -114,7 +134,7 @@ class CommonHook:
     def outcome(self, payload: dict[str, Any]) -> Outcome:
         return "passed"
 
-    def _after_tool(self, name: str, caller: Caller, payload: dict[str, Any]) -> AfterTool:
+    def after_tool(self, name: str, caller: Caller, payload: dict[str, Any]) -> AfterTool:
         streams = (text_at(payload, "tool_response", part) for part in ("stdout", "stderr"))
         return AfterTool(
             name,

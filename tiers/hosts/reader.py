@@ -2,11 +2,98 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
 
 from tiers import hosts
 from tiers.hosts.events import Event
-from tiers.hosts.protocols import Transcripts
+from tiers.project.paths import Project, find_project
+from tiers.system.files import is_within
+
+
+@dataclass
+class Cursor:
+    """How far a transcript has been read.
+
+    `position` is any JSON that the host likes. `carried` holds the fields of `turns.Carried`, and
+    what other readers of the events keep. `skipped` counts the records that were not understood.
+    """
+
+    position: dict[str, Any] = field(default_factory=dict)
+    carried: dict[str, Any] = field(default_factory=dict)
+    skipped: int = 0
+    has_more: bool = False
+
+
+@dataclass(frozen=True)
+class WatchedFolder:
+    """A folder that `tiers watch` follows, and a test for the paths in it that matter."""
+
+    folder: str
+    matters: Callable[[str], bool]
+
+
+class Transcripts(ABC):
+    """One host's conversations.
+
+    A source is a string that names one conversation. It need not be a file. Its last part holds
+    the session's id or ends with that id's first 8 characters, or else the part before is the id.
+    """
+
+    # Where the host's shell has the session's id, if it does.
+    session_variable = ""
+
+    @abstractmethod
+    def find(self, project: Project) -> Iterable[str]:
+        """Return the sources of the project's sessions."""
+
+    @abstractmethod
+    def recognises(self, source: str) -> bool:
+        """Return whether this host wrote the source."""
+
+    @abstractmethod
+    def check(self, source: str) -> None:
+        """Raise a TiersError if the source cannot be read."""
+
+    @abstractmethod
+    def stamp(self, source: str) -> int:
+        """Return a number that changes whenever the source does, or 0 if it is gone."""
+
+    @abstractmethod
+    def modified(self, source: str) -> float:
+        """Return when the source last changed, in seconds since 1970."""
+
+    @abstractmethod
+    def can_resume(self, source: str, cursor: Cursor) -> bool:
+        """Return False if the source was rewritten, and must be read from the beginning."""
+
+    @abstractmethod
+    def read(self, source: str, cursor: Cursor) -> Iterator[Event]:
+        """Yield a batch of events, then move the cursor past them and set its `has_more`."""
+
+    @abstractmethod
+    def watch(self, project: Project) -> WatchedFolder: ...
+
+    def start(self, source: str) -> Cursor:
+        return Cursor()
+
+    def subagents(self, source: str) -> list[str]:
+        """Return the sources of the subagents that a session started."""
+        return []
+
+    def is_subagent(self, source: str) -> bool:
+        return False
+
+    def current_session(self) -> str:
+        """Return the id of the session that is running this command, or nothing."""
+        return os.getenv(self.session_variable, "")
+
+    def some_launch_folders(self) -> Iterable[str]:
+        """Return folders in which sessions ran, as far as a glance at the transcripts tells."""
+        return []
 
 
 def host_of(source: str) -> str:
@@ -40,3 +127,23 @@ def current_session() -> str | None:
     """Return the id of the agent's session that is running this command, if one is."""
     sessions = (hosts.transcripts(name).current_session() for name in hosts.NAMES)
     return next(filter(None, sessions), None)
+
+
+def session_folders() -> Iterator[str]:
+    """Yield some of the folders in which the user has run an agent."""
+    for name in hosts.NAMES:
+        yield from hosts.transcripts(name).some_launch_folders()
+
+
+def is_in_project(project: Project, folder: str) -> bool:
+    """Return whether a session that began in a folder, as its transcript says, is a project's."""
+    if not folder or "\0" in folder:
+        return False
+    real = os.path.realpath(folder)
+    if not any(is_within(real, checkout) for checkout in project.checkouts()):
+        return False
+    # A repository nested in this one is a project of its own.
+    found = find_project(real)
+    if project.is_home_repository() and is_within(real, project.root):
+        return found.state_folder == project.state_folder
+    return found.state_folder == project.state_folder or not found.git_dir

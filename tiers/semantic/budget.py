@@ -7,7 +7,7 @@ from datetime import date
 from functools import partial
 from heapq import nlargest
 
-from tiers.hosts.caps import byte_length, spare_bytes
+from tiers.hosts.hook_events import byte_length, spare_bytes
 from tiers.index.catalog import note_by_id, overriding_notes
 from tiers.index.index import Index
 from tiers.index.knowledge import (

@@ -7,8 +7,7 @@ from dataclasses import replace
 from typing import Any, Protocol
 
 from tiers.hosts.events import Event, Message
-from tiers.hosts.protocols import Cursor
-from tiers.hosts.reader import host_of, reader_of
+from tiers.hosts.reader import Cursor, host_of, reader_of
 from tiers.session.order import in_order
 from tiers.state.cursors import StoredCursor
 from tiers.state.database import State

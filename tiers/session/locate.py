@@ -6,8 +6,7 @@ import os
 from collections.abc import Iterable
 
 from tiers import hosts
-from tiers.hosts.protocols import Transcripts
-from tiers.hosts.reader import reader_of
+from tiers.hosts.reader import Transcripts, current_session, reader_of
 from tiers.project.handover import SESSION_VARIABLE
 from tiers.project.paths import Project
 from tiers.state.database import State
@@ -59,12 +58,7 @@ def _is_of_session(source: str, session: str) -> bool:
 
 def running_session() -> str:
     """Return the id of the agent's session that this command runs for, if any."""
-    if session := os.getenv(SESSION_VARIABLE):
-        return session
-    for name in hosts.NAMES:
-        if session := hosts.transcripts(name).current_session():
-            return session
-    return ""
+    return os.getenv(SESSION_VARIABLE) or current_session() or ""
 
 
 def _sessions(project: Project, names: Iterable[str]) -> list[tuple[Transcripts, str]]:

@@ -1,14 +1,19 @@
-"""Choosing the hosts for an `init` that names none."""
+"""What `init` finds already there: the hosts to set up, and memories to import."""
 
 from __future__ import annotations
 
 import os
 import shutil
+from dataclasses import dataclass
+from pathlib import Path
 
 from tiers import hosts
+from tiers.exchange.archive import import_path
+from tiers.hosts.instruction_files import other_memories
 from tiers.project.links import setup_refusal
 from tiers.project.paths import Project
 from tiers.system.errors import TiersError
+from tiers.workspace import opened
 
 
 def hosts_to_wire(project: Project, for_user: bool) -> tuple[list[str], list[str]]:
@@ -40,3 +45,25 @@ def _check(project: Project, name: str, for_user: bool) -> None:
         if refusal := setup_refusal(project, path):
             raise TiersError(f"{path} {refusal}.")
     return setup.check(project.root)
+
+
+@dataclass(frozen=True)
+class Importable:
+    name: str
+    path: str
+    notes: int
+
+
+def importable(project: Project) -> list[Importable]:
+    """Return the places from which `import` would add a note. Nothing is imported."""
+    found = []
+    for name, path in other_memories(project):
+        try:
+            with opened(project) as workspace:
+                added = import_path(workspace, Path(path), dry_run=True).added
+        except (TiersError, OSError):
+            # It is only a hint, and must not fail a set-up that is complete.
+            continue
+        if added:
+            found.append(Importable(name, path, len(added)))
+    return found

@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import filterfalse
 
 from tiers import hosts
-from tiers.hosts.protocols import NotUsable
+from tiers.hosts.installer import is_linked_skill
 from tiers.index.sqlite_support import require_sqlite
 from tiers.project.links import is_inside, setup_refusal
 from tiers.project.paths import (
@@ -89,8 +90,8 @@ def uninstall(project: Project, for_user: bool) -> list[str]:
         roots.append(None)
     places = [(name, root) for name in hosts.NAMES for root in roots if _is_reachable(name, root)]
     for name, root in places:
-        with suppress(NotUsable):
-            hosts.setup(name).check(root)
+        # Nothing is removed if any of them is broken.
+        hosts.setup(name).files_with_our_hooks(root)
     removed = []
     with closing(open_state(project)) as state:
         hidden = state.meta.get("excluded").splitlines()
@@ -116,19 +117,14 @@ def _is_reachable(host: str, root: str | None) -> bool:
     checkout = find_project(root, for_setup=True)
     return not any(
         setup_refusal(checkout, path) and not is_inside(checkout, os.path.realpath(path))
-        for path in _files_to_write(hosts.setup(host).files(root))
+        for path in filterfalse(is_linked_skill, hosts.setup(host).files(root))
     )
-
-
-def _files_to_write(paths: list[str]) -> list[str]:
-    """A skill that is itself a link is left alone."""
-    return [path for path in paths if not (path.endswith("SKILL.md") and os.path.islink(path))]
 
 
 def _check_links(project: Project, host_files: list[str]) -> None:
     if cause := project.refusal(project.store):
         raise TiersError(f"{project.store} {cause}, so nothing was set up; {_ADVICE}.")
-    for path in _files_to_write(host_files):
+    for path in filterfalse(is_linked_skill, host_files):
         # Skills that were committed by mistake are still Tiers' own to bring up to date.
         is_skill_inside = path.endswith("SKILL.md") and is_inside(project, os.path.realpath(path))
         if not is_skill_inside and (cause := setup_refusal(project, path)):

@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from tiers.hosts.session_folders import session_folders
+from tiers.hosts.reader import session_folders
 from tiers.project.paths import Project, user_store
 from tiers.state.known_projects import known_projects
 from tiers.system.errors import TiersError

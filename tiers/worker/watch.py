@@ -11,7 +11,7 @@ from watchdog.events import FileSystemEvent, FileSystemEventHandler
 from watchdog.observers import Observer
 
 from tiers import hosts
-from tiers.hosts.protocols import Watched
+from tiers.hosts.reader import WatchedFolder
 from tiers.project import inbox
 from tiers.project.paths import Project, user_store
 from tiers.worker.learn import Learned
@@ -23,7 +23,7 @@ _LONGEST_DELAY = 5
 
 
 class _Changes(FileSystemEventHandler):
-    def __init__(self, transcripts: list[Watched]) -> None:
+    def __init__(self, transcripts: list[WatchedFolder]) -> None:
         self.happened = threading.Event()
         self._transcripts = transcripts
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from tiers.hosts.claude import claude_folder
+from tiers.hosts.claude import claude_folder, project_folder
 from tiers.hosts.hook_events import Edit
-from tiers.hosts.payloads import CommonHook, text_at
+from tiers.hosts.payloads import Hook, text_at
 from tiers.system.files import modified, read_text
 
 TYPE_CHECKING = False
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from tiers.hosts.hook_events import HookEvent, Outcome
-    from tiers.hosts.protocols import Hook
     from tiers.project.paths import Project
 
 # For each tool that edits: the keys of its path and of its new text.
@@ -25,7 +24,7 @@ _EDIT_KEYS = {
 }
 
 
-class ClaudeHook(CommonHook):
+class ClaudeHook(Hook):
     host = "claude"
     can_allow = True
 
@@ -55,8 +54,6 @@ class ClaudeHook(CommonHook):
         return "passed"
 
     def has_written_since(self, project: Project, seconds: float) -> bool:
-        from tiers.hosts.claude.slug import project_folder
-
         folder = project_folder(project.root)
         if not os.path.isdir(folder):
             return False
@@ -75,5 +72,5 @@ class PluginHook(ClaudeHook):
         return any("run.py claude" in text.replace("'", "") for text in texts)
 
 
-HOOK: Hook = ClaudeHook()
-PLUGIN_HOOK: Hook = PluginHook()
+HOOK = ClaudeHook()
+PLUGIN_HOOK = PluginHook()

@@ -8,11 +8,9 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from tiers.hosts.authorship import persons_words, rejection_words, withheld_context
-from tiers.hosts.claude import claude_folder
-from tiers.hosts.claude.slug import LONGEST, slug
+from tiers.hosts.authorship import persons_words, rejection_words
+from tiers.hosts.claude import LONGEST_SLUG, claude_folder, slug
 from tiers.hosts.events import (
     EDIT_TOOLS,
     MCP_PREFIX,
@@ -22,12 +20,18 @@ from tiers.hosts.events import (
     Message,
     Origin,
     Result,
-    change_of,
 )
-from tiers.hosts.hook_events import PAUSED
-from tiers.hosts.jsonl import Record
-from tiers.hosts.jsonl_transcripts import JsonlTranscripts, Reader, is_in_project, launch_folder
-from tiers.hosts.protocols import Cursor, Transcripts, Watched
+from tiers.hosts.hook_events import PAUSED, Edit
+from tiers.hosts.jsonl_transcripts import JsonlTranscripts, launch_folder
+from tiers.hosts.reader import Cursor, WatchedFolder, is_in_project
+from tiers.hosts.turns import (
+    MOST_PROMPTS,
+    Carried,
+    JsonObject,
+    TurnReader,
+    edit_call,
+    keep_latest,
+)
 from tiers.project.paths import Project
 from tiers.system.files import read_limited
 from tiers.text.digests import short_digest
@@ -61,28 +65,154 @@ _REFUSALS = (
 )
 _TIMER_TOOLS = ("CronCreate", "ScheduleWakeup")
 _LOOP = re.compile(r"/loop\s+(?:\d+[smhd]\s+)?(.+)", re.S)
-# How many prompts back a rewind is noticed.
-_MOST_PROMPTS = 200
+
+
+class ClaudeReader(TurnReader):
+    def events(self, line: int, record: JsonObject) -> list[Event]:
+        kind = record["type"]
+        agent = ""
+        if record.get("isSidechain"):
+            agent = record.get("agentId") or "subagent"
+        session, at = str(record.get("sessionId") or ""), str(record.get("timestamp") or "")
+        uuid = record.get("uuid")
+        if not isinstance(uuid, str):
+            uuid = None
+        origin = Origin(line, uuid, session, at, str(agent))
+        if kind == "assistant":
+            return self._assistant(origin, record["message"])
+        if kind == "user":
+            self.carried.version = str(record.get("version", ""))
+            return self._user(origin, record)
+        if kind == "attachment":
+            return self._attachment(origin, record["attachment"])
+        return self._queue(origin, record)
+
+    def _assistant(self, origin: Origin, message: JsonObject) -> list[Event]:
+        if message.get("model") == "<synthetic>":
+            return []
+        events = self.reply(origin, "")
+        for block in _blocks(message["content"]):
+            if block["type"] == "text":
+                events += self.reply(origin, block["text"])
+            elif block["type"] == "tool_use":
+                events.append(_call(origin, block))
+                if block["name"] == "AskUserQuestion":
+                    keep_latest(self.carried.asked, str(block["id"]), 5)
+                elif block["name"] in _TIMER_TOOLS:
+                    self._expect_from_timer(str((block.get("input") or {}).get("prompt", "")))
+        return events
+
+    def _user(self, origin: Origin, record: JsonObject) -> list[Event]:
+        events: list[Event] = []
+        words, context = [], ""
+        for block in _blocks(record["message"]["content"]):
+            if block["type"] == "tool_result":
+                output, failed = _text(block.get("content")), bool(block.get("is_error"))
+                refused = failed and _is_refusal(record, output)
+                events.append(Result(origin, str(block["tool_use_id"]), output, failed, refused))
+                if failed and _is_rejection(record, output):
+                    words.append(record.get("userFeedback") or rejection_words(output))
+                    context = self.carried.context = "rejection"
+                elif block["tool_use_id"] in self.carried.asked and (
+                    typed := _typed_answers(record)
+                ):
+                    question = Origin(origin.line, None, origin.session, origin.at, origin.agent)
+                    events.append(Message(question, "assistant", "\n".join(typed)))
+                    words += typed.values()
+                    context = "answer"
+            elif block["type"] == "text":
+                if block["text"].startswith("[Request interrupted by user"):
+                    self.carried.context = "interrupt"
+                elif block["text"].startswith("<command-"):
+                    context = "command"
+                words.append(persons_words(block["text"]))
+        text = "\n".join(filter(None, words))
+        if text and _is_person(record, context):
+            scripted = record.get("promptSource") == "sdk" or "sdk" in record.get("entrypoint", "")
+            # The results of parallel calls can share a parent with no rewind.
+            if not events:
+                self.carried.rewound = self._replaced_prompt(origin.uuid, record.get("parentUuid"))
+            events += self._said(origin, text, context, scripted)
+        return events
+
+    def _replaced_prompt(self, uuid: str | None, parent: object) -> str:
+        """The uuid of the latest earlier prompt with the same parent, or nothing."""
+        prompts = self.carried.prompts
+        if not uuid or not isinstance(parent, str) or uuid in prompts:
+            return ""
+        key = short_digest(parent)
+        siblings = (other for other, its in reversed(prompts.items()) if its == key)
+        replaced = next(siblings, "")
+        prompts[uuid] = key
+        if len(prompts) > MOST_PROMPTS:
+            del prompts[next(iter(prompts))]
+        return replaced
+
+    def _expect_from_timer(self, prompt: str) -> None:
+        """Note a scheduled prompt, since it can come back looking like a typed one."""
+        keep_latest(self.carried.timed, short_digest(prompt.strip()), 20)
+
+    def _attachment(self, origin: Origin, attachment: JsonObject) -> list[Event]:
+        if attachment.get("type") != "queued_command" or origin.agent:
+            return []
+        if attachment.get("commandMode", "prompt") != "prompt" or not _from_human(attachment):
+            return []
+        return self._said(origin, persons_words(_text(attachment["prompt"])), "mid-turn")
+
+    def _queue(self, origin: Origin, record: JsonObject) -> list[Event]:
+        """Return a mid-turn message from an older client, which only enqueues and removes it."""
+        waiting, operation = self.carried.waiting, record.get("operation")
+        if operation == "enqueue":
+            content = _text(record.get("content"))
+            words = ""
+            if not content.startswith(("<", "{", "/")):
+                words = safe_text(persons_words(content))
+            keep_latest(waiting, (origin.line, words), 20)
+        elif operation == "popAll":
+            waiting.clear()
+        elif waiting:
+            origin.line, words = waiting.pop(0)
+            if operation == "remove" and words and _version(self.carried.version) < _ATTACHES:
+                said = self._said(origin, words, "mid-turn")
+                keep_latest(self.carried.queued, short_digest(words), 5)
+                return said
+        return []
+
+    def _said(self, origin: Origin, text: str, context: str, scripted: bool = False) -> list[Event]:
+        queued = self.carried.queued
+        if not text:
+            return []
+        if queued and (key := short_digest(safe_text(text))) in queued:
+            queued.remove(key)
+            self.carried.rewound = ""
+            return []
+        return [self.said(origin, text, context, scripted)]
+
+    def withheld(self, text: str, scripted: bool) -> str:
+        if loop := _LOOP.match(text):
+            self._expect_from_timer(loop[1])
+        elif self.carried.timed and short_digest(text) in self.carried.timed:
+            return "automated"
+        return super().withheld(text, scripted)
 
 
 class ClaudeTranscripts(JsonlTranscripts):
+    reader = ClaudeReader
+    session_variable = "CLAUDE_CODE_SESSION_ID"
     types = frozenset({"user", "assistant", "attachment", "queue-operation"})
     bookkeeping = BOOKKEEPING
 
     def folder(self) -> str:
         return os.path.join(claude_folder(), "projects")
 
-    def is_known(self, record: Record) -> bool:
+    def is_known(self, record: JsonObject) -> bool:
         # Another host has records of type "user" too.
         return super().is_known(record) and (record["type"] != "user" or "message" in record)
-
-    def reader(self, carried: dict[str, Any]) -> Reader:
-        return ClaudeReader(carried).events
 
     def find(self, project: Project) -> Iterator[str]:
         # On Windows an editor may spell the drive in lower case.
         slugs = {os.path.normcase(slug(checkout)) for checkout in project.checkouts()}
-        prefixes = tuple(name[:LONGEST] for name in slugs)
+        prefixes = tuple(name[:LONGEST_SLUG] for name in slugs)
         for folder in Path(self.folder()).glob("*"):
             if not os.path.normcase(folder.name).startswith(prefixes):
                 continue
@@ -101,17 +231,16 @@ class ClaudeTranscripts(JsonlTranscripts):
     def is_subagent(self, source: str) -> bool:
         return os.path.basename(source).startswith("agent-")
 
-    def current_session(self) -> str:
-        return os.getenv("CLAUDE_CODE_SESSION_ID", "")
-
     def start(self, source: str) -> Cursor:
-        return Cursor(carried={"agent_type": _agent_type(source)})
+        cursor = Cursor()
+        Carried(agent_type=_agent_type(source)).save(cursor.carried)
+        return cursor
 
-    def watch(self, project: Project) -> Watched:
+    def watch(self, project: Project) -> WatchedFolder:
         # Before the first session there is no folder to watch.
         os.makedirs(self.folder(), exist_ok=True)
-        slugs = [slug(checkout)[:LONGEST] for checkout in project.checkouts()]
-        return Watched(
+        slugs = [slug(checkout)[:LONGEST_SLUG] for checkout in project.checkouts()]
+        return WatchedFolder(
             self.folder(), lambda path: path.endswith(".jsonl") and any(s in path for s in slugs)
         )
 
@@ -128,146 +257,7 @@ def _agent_type(transcript: str) -> str:
     return ""
 
 
-class ClaudeReader:
-    """Turns records into events. `carried` is what it must know of earlier records."""
-
-    def __init__(self, carried: dict[str, Any]) -> None:
-        self._carried = carried
-        self._queued: list[str] = carried.setdefault("queued", [])
-        self._asked: list[str] = carried.setdefault("asked", [])
-        self._timed: list[str] = carried.setdefault("timed", [])
-        self._prompts: dict[str, str] = carried.setdefault("prompts", {})
-
-    def events(self, line: int, record: Record) -> list[Event]:
-        kind = record["type"]
-        agent = ""
-        if record.get("isSidechain"):
-            agent = record.get("agentId") or "subagent"
-        session, at = str(record.get("sessionId") or ""), str(record.get("timestamp") or "")
-        uuid = record.get("uuid")
-        if not isinstance(uuid, str):
-            uuid = None
-        origin = Origin(line, uuid, session, at, str(agent))
-        if kind == "assistant":
-            return self._assistant(origin, record["message"])
-        if kind == "user":
-            self._carried["version"] = str(record.get("version", ""))
-            return self._user(origin, record)
-        if kind == "attachment":
-            return self._attachment(origin, record["attachment"])
-        return self._queue(origin, record)
-
-    def _assistant(self, origin: Origin, message: Record) -> list[Event]:
-        if message.get("model") == "<synthetic>":
-            return []
-        if not origin.agent:
-            self._carried["context"] = "turn"
-        events: list[Event] = []
-        for block in _blocks(message["content"]):
-            if block["type"] == "text" and (text := block["text"].strip()):
-                events.append(Message(origin, "assistant", text, self._carried.get("withheld", "")))
-            elif block["type"] == "tool_use":
-                events.append(_call(origin, block))
-                if block["name"] == "AskUserQuestion":
-                    self._asked[:] = [*self._asked[-5:], str(block["id"])]
-                elif block["name"] in _TIMER_TOOLS:
-                    self._expect_from_timer(str((block.get("input") or {}).get("prompt", "")))
-        return events
-
-    def _user(self, origin: Origin, record: Record) -> list[Event]:
-        events: list[Event] = []
-        words, context = [], ""
-        for block in _blocks(record["message"]["content"]):
-            if block["type"] == "tool_result":
-                output, failed = _text(block.get("content")), bool(block.get("is_error"))
-                refused = failed and _is_refusal(record, output)
-                events.append(Result(origin, str(block["tool_use_id"]), output, failed, refused))
-                if failed and _is_rejection(record, output):
-                    words.append(record.get("userFeedback") or rejection_words(output))
-                    context = self._carried["context"] = "rejection"
-                elif block["tool_use_id"] in self._asked and (typed := _typed_answers(record)):
-                    question = Origin(origin.line, None, origin.session, origin.at, origin.agent)
-                    events.append(Message(question, "assistant", "\n".join(typed)))
-                    words += typed.values()
-                    context = "answer"
-            elif block["type"] == "text":
-                if block["text"].startswith("[Request interrupted by user"):
-                    self._carried["context"] = "interrupt"
-                elif block["text"].startswith("<command-"):
-                    context = "command"
-                words.append(persons_words(block["text"]))
-        text = "\n".join(filter(None, words))
-        if text and _is_person(record, context):
-            scripted = record.get("promptSource") == "sdk" or "sdk" in record.get("entrypoint", "")
-            replaces = ""
-            # The results of parallel calls can share a parent with no rewind.
-            if not events:
-                replaces = self._replaced_prompt(origin.uuid, record.get("parentUuid"))
-            events += self._said(origin, text, context, scripted, replaces)
-        return events
-
-    def _replaced_prompt(self, uuid: str | None, parent: object) -> str:
-        """The uuid of the latest earlier prompt with the same parent, or nothing."""
-        if not uuid or not isinstance(parent, str) or uuid in self._prompts:
-            return ""
-        key = short_digest(parent)
-        siblings = (other for other, its in reversed(self._prompts.items()) if its == key)
-        replaced = next(siblings, "")
-        self._prompts[uuid] = key
-        if len(self._prompts) > _MOST_PROMPTS:
-            del self._prompts[next(iter(self._prompts))]
-        return replaced
-
-    def _expect_from_timer(self, prompt: str) -> None:
-        """Note a scheduled prompt, since it can come back looking like a typed one."""
-        self._timed[:] = [*self._timed[-20:], short_digest(prompt.strip())]
-
-    def _attachment(self, origin: Origin, attachment: Record) -> list[Event]:
-        if attachment.get("type") != "queued_command" or origin.agent:
-            return []
-        if attachment.get("commandMode", "prompt") != "prompt" or not _from_human(attachment):
-            return []
-        return self._said(origin, persons_words(_text(attachment["prompt"])), "mid-turn")
-
-    def _queue(self, origin: Origin, record: Record) -> list[Event]:
-        """Return a mid-turn message from an older client, which only enqueues and removes it."""
-        waiting: list[list[Any]] = self._carried.setdefault("waiting", [])
-        operation = record.get("operation")
-        if operation == "enqueue":
-            content = _text(record.get("content"))
-            words = ""
-            if not content.startswith(("<", "{", "/")):
-                words = safe_text(persons_words(content))
-            waiting[:] = [*waiting[-20:], [origin.line, words]]
-        elif operation == "popAll":
-            waiting.clear()
-        elif waiting:
-            origin.line, words = waiting.pop(0)
-            if operation == "remove" and words and _version(self._carried) < _ATTACHES:
-                said = self._said(origin, words, "mid-turn")
-                self._queued[:] = [*self._queued[-5:], short_digest(words)]
-                return said
-        return []
-
-    def _said(
-        self, origin: Origin, text: str, context: str, scripted: bool = False, replaces: str = ""
-    ) -> list[Event]:
-        if not text:
-            return []
-        if self._queued and (key := short_digest(safe_text(text))) in self._queued:
-            self._queued.remove(key)
-            return []
-        withheld = withheld_context(text, scripted)
-        if loop := _LOOP.match(text):
-            self._expect_from_timer(loop[1])
-        elif self._timed and short_digest(text) in self._timed:
-            withheld = "automated"
-        context = withheld or context or self._carried.get("context", "start")
-        self._carried |= {"context": "unanswered", "withheld": withheld}
-        return [Message(origin, "user", text, context, scripted, replaces)]
-
-
-def _typed_answers(record: Record) -> dict[str, str]:
+def _typed_answers(record: JsonObject) -> dict[str, str]:
     """What the person typed for each of the agent's questions, without the options they picked."""
     result = record.get("toolUseResult")
     if not isinstance(result, dict):
@@ -291,15 +281,15 @@ def _typed_answers(record: Record) -> dict[str, str]:
     return typed
 
 
-def _version(record: Record) -> list[int]:
-    return [int(part) for part in str(record.get("version", "")).split(".") if part.isdigit()]
+def _version(text: object) -> list[int]:
+    return [int(part) for part in str(text).split(".") if part.isdigit()]
 
 
-def _is_refusal(record: Record, output: str) -> bool:
+def _is_refusal(record: JsonObject, output: str) -> bool:
     return "toolDenialKind" in record or _is_hooks_denial(record) or output.startswith(_REFUSALS)
 
 
-def _is_hooks_denial(record: Record) -> bool:
+def _is_hooks_denial(record: JsonObject) -> bool:
     decision = record.get("permissionDecision")
     if not isinstance(decision, dict) or decision.get("decision") != "reject":
         return False
@@ -307,7 +297,7 @@ def _is_hooks_denial(record: Record) -> bool:
     return str(decision.get("reasonCode")).startswith("hook:") and not is_persons
 
 
-def _is_rejection(record: Record, output: str) -> bool:
+def _is_rejection(record: JsonObject, output: str) -> bool:
     """Return whether the person rejected the call.
 
     A tool can print the host's sentence, so where the host sets a flag only that counts.
@@ -317,45 +307,44 @@ def _is_rejection(record: Record, output: str) -> bool:
         return False
     if record.get("userFeedback") or record.get("toolDenialKind") == "user-rejected":
         return True
-    return output.startswith(_REJECTED) and _version(record) < _FLAGS_REJECTIONS
+    return output.startswith(_REJECTED) and _version(record.get("version")) < _FLAGS_REJECTIONS
 
 
-def _is_person(record: Record, context: str) -> bool:
+def _is_person(record: JsonObject, context: str) -> bool:
     if record.get("isMeta") or record.get("isCompactSummary") or record.get("planContent"):
         return False
     # A subagent's prompts are its parent's, but only a person can reject its call.
     return context == "rejection" or (not record.get("isSidechain") and _from_human(record))
 
 
-def _from_human(record: Record) -> bool:
+def _from_human(record: JsonObject) -> bool:
     return bool((record.get("origin") or {}).get("kind", "human") == "human")
 
 
-def _blocks(content: str | list[Record]) -> list[Record]:
+def _blocks(content: str | list[JsonObject]) -> list[JsonObject]:
     if isinstance(content, str):
         return [{"type": "text", "text": content}]
     return content
 
 
-def _text(content: str | list[Record] | None) -> str:
+def _text(content: str | list[JsonObject] | None) -> str:
     if isinstance(content, str):
         return content
     return "\n".join(block["text"] for block in content or [] if block.get("type") == "text")
 
 
-def _call(origin: Origin, block: Record) -> Call:
-    tool, given = str(block["name"]), block.get("input") or {}
+def _call(origin: Origin, block: JsonObject) -> Call:
+    call, tool, given = str(block["id"]), str(block["name"]), block.get("input") or {}
     if tool in (SHELL, "PowerShell"):
         command = str(given.get("command", ""))
-        return Call(origin, str(block["id"]), SHELL, command, is_powershell=tool != SHELL)
+        return Call(origin, call, SHELL, command, is_powershell=tool != SHELL)
     if tool.startswith(MCP_PREFIX) and isinstance(given, dict):
-        return Call(origin, str(block["id"]), tool, "", arguments=given)
+        return Call(origin, call, tool, "", arguments=given)
     path = str(given.get("file_path") or given.get("notebook_path") or "")
-    change = ""
-    if tool in EDIT_TOOLS and len(new := str(given.get("new_string", ""))) < 2000:
-        old = str(given.get("old_string", "")).split("\n")
-        change = change_of(path, [line for line in new.split("\n") if line not in old])
-    return Call(origin, str(block["id"]), tool, path, change)
+    if tool in EDIT_TOOLS:
+        edit = Edit(path, str(given.get("new_string", "")), str(given.get("old_string", "")))
+        return edit_call(origin, call, tool, [edit])
+    return Call(origin, call, tool, path)
 
 
-TRANSCRIPTS: Transcripts = ClaudeTranscripts()
+TRANSCRIPTS = ClaudeTranscripts()

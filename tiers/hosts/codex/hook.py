@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import os
 
-from tiers.hosts.codex.shown_files import shown_files
 from tiers.hosts.hook_events import AfterTool, Edit, HookEvent
-from tiers.hosts.patches import patch_edits
-from tiers.hosts.payloads import CommonHook, text_at
+from tiers.hosts.payloads import Hook, patch_edits, text_at
 from tiers.system import IS_WINDOWS
 
 TYPE_CHECKING = False
@@ -15,10 +13,12 @@ if TYPE_CHECKING:
     from typing import Any
 
     from tiers.hosts.hook_events import Outcome
-    from tiers.hosts.protocols import Hook
+
+_READERS = frozenset("cat sed head tail nl bat less awk rg grep Get-Content gc type".split())
+_MOST_FILES = 20
 
 
-class CodexHook(CommonHook):
+class CodexHook(Hook):
     host = "codex"
 
     def parse(self, payload: dict[str, Any]) -> HookEvent | None:
@@ -28,7 +28,7 @@ class CodexHook(CommonHook):
             if edits := self.edits(payload):
                 event.files = [os.path.realpath(os.path.join(folder, e.path)) for e in edits]
             else:
-                event.files = shown_files(event.command, folder)
+                event.files = _shown_files(event.command, folder)
         return event
 
     def edits(self, payload: dict[str, Any]) -> list[Edit]:
@@ -48,4 +48,46 @@ class CodexHook(CommonHook):
         return "passed"
 
 
-HOOK: Hook = CodexHook()
+def _shown_files(line: str, folder: str) -> list[str]:
+    """Return the files that a shell command showed, since Codex has no tool to read one."""
+    # Most lines name no reader, and are spared the parser.
+    words = line.translate(dict.fromkeys(map(ord, ";&|(/'\""), " ")).split()
+    if _READERS.isdisjoint(words):
+        return []
+    found = []
+    for program, *arguments in _commands(line):
+        if program == "cd" and arguments:
+            folder = os.path.join(folder, arguments[-1])
+        elif os.path.basename(program) in _READERS:
+            paths = (os.path.join(folder, word) for word in arguments[:_MOST_FILES])
+            found += [os.path.realpath(path) for path in paths if os.path.isfile(path)]
+    return list(dict.fromkeys(found))[:_MOST_FILES]
+
+
+def _commands(line: str) -> list[list[str]]:
+    """Split a line at operators and spaces outside quotes.
+
+    Nearly every command of Codex's reads a file, and the real parser would double its hook's time.
+    A wrong guess costs one note, given early or late.
+    """
+    commands: list[list[str]] = [[]]
+    word, quote = "", ""
+    for char in f"{line[:4000]}\n":
+        if char == quote:
+            quote = ""
+        elif quote:
+            word += char
+        elif char in "'\"":
+            quote = char
+        elif char in " \t<;&|()\n":
+            if word:
+                commands[-1].append(word)
+            word = ""
+            if char not in " \t<":
+                commands.append([])
+        else:
+            word += char
+    return [command for command in commands if command]
+
+
+HOOK = CodexHook()

@@ -8,24 +8,21 @@ import re
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from tiers.hosts.authorship import persons_words, withheld_context
+from tiers.hosts.authorship import persons_words
 from tiers.hosts.codex import codex_folder
-from tiers.hosts.events import MCP_PREFIX, SHELL, Call, Event, Message, Origin, Result, change_of
-from tiers.hosts.jsonl import Record
-from tiers.hosts.jsonl_transcripts import JsonlTranscripts, Reader, is_in_project, launch_folder
-from tiers.hosts.protocols import Transcripts, Watched
+from tiers.hosts.events import MCP_PREFIX, SHELL, Call, Event, Origin, Result, change_of
+from tiers.hosts.jsonl_transcripts import JsonlTranscripts, launch_folder
+from tiers.hosts.reader import is_in_project
+from tiers.hosts.turns import (
+    JsonObject,
+    TurnReader,
+)
 from tiers.project.paths import Project
 from tiers.system import IS_WINDOWS
 from tiers.text.digests import short_digest
 from tiers.text.powershell import script_of
 
-BOOKKEEPING = frozenset(
-    (
-        "turn_context world_state token_usage_record compacted inter_agent_communication_metadata"
-    ).split()
-)
 _UTF8_PRELUDE = "[Console]::OutputEncoding=[System.Text.Encoding]::UTF8;\n"
 _SHELL_TOOLS = ("exec_command", "shell", "shell_command")
 _EXIT = re.compile(r'(?:Process exited with code |Exit code: |"exit_code": ?)(-?\d+)')
@@ -34,80 +31,49 @@ _PATCH = "apply_patch"
 _PATCHED = re.compile(r"\*\*\* (?:Update|Add|Delete) File: ([^\n\\]+)")
 
 
-class CodexTranscripts(JsonlTranscripts):
-    types = frozenset({"session_meta", "response_item", "event_msg"})
-    bookkeeping = BOOKKEEPING
-
-    def folder(self) -> str:
-        return os.path.join(codex_folder(), "sessions")
-
-    def reader(self, carried: dict[str, Any]) -> Reader:
-        return CodexReader(carried).events
-
-    def find(self, project: Project) -> Iterator[str]:
-        for folder in (self.folder(), os.path.join(codex_folder(), "archived_sessions")):
-            for path in Path(folder).rglob("rollout-*.jsonl*"):
-                if (
-                    _is_rollout(path)
-                    and (cwd := launch_folder(path))
-                    and is_in_project(project, cwd)
-                ):
-                    yield str(path)
-
-    def current_session(self) -> str:
-        return os.getenv("CODEX_SESSION_ID", "")
-
-    def watch(self, project: Project) -> Watched:
-        return Watched(self.folder(), lambda path: path.endswith(".jsonl") and "rollout-" in path)
-
-
-class CodexReader:
+class CodexReader(TurnReader):
     """Turns records into events. A rollout tells most things twice, and the first counts."""
 
-    def __init__(self, carried: dict[str, Any]) -> None:
-        self._carried = carried
+    remembered_ids = 40
 
-    def events(self, line: int, record: Record) -> list[Event]:
+    def events(self, line: int, record: JsonObject) -> list[Event]:
         payload, at = record["payload"], str(record.get("timestamp") or "")
         if record["type"] == "session_meta":
             source = payload.get("source")
-            self._carried["session"] = str(payload.get("id", ""))
-            self._carried["scripted"] = source == "exec"
-            self._carried["agent"] = ""
-            if "subagent" in str(source):
-                self._carried["agent"] = "subagent"
+            self.carried.session = str(payload.get("id", ""))
+            self.carried.scripted = source == "exec"
+            self.carried.agent = "subagent" if "subagent" in str(source) else ""
             return []
-        session, agent = self._carried.get("session", ""), self._carried.get("agent", "")
-        origin = Origin(line, None, session, at, agent)
+        origin = Origin(line, None, self.carried.session, at, self.carried.agent)
         if record["type"] == "event_msg":
             return self._event(origin, payload)
         return self._response(origin, payload)
 
-    def _event(self, origin: Origin, payload: Record) -> list[Event]:
+    def _event(self, origin: Origin, payload: JsonObject) -> list[Event]:
         item = payload.get("item") or payload
         kind = item.get("type")
         if kind == "turn_aborted":
-            self._carried["context"] = "interrupt"
+            self.carried.context = "interrupt"
         elif kind in ("user_message", "UserMessage"):
             return self._message(origin, "user", item.get("message") or _text(item["content"]))
         elif kind in ("agent_message", "AgentMessage"):
             return self._message(origin, "assistant", item.get("message") or _text(item["content"]))
-        elif kind == "CommandExecution" and self._is_new(f"result {item['id']}"):
+        elif kind == "CommandExecution" and self.is_new(f"result {item['id']}"):
             call = _shell_call(origin, str(item["id"]), item["command"])
             output, code = str(item.get("aggregated_output") or ""), item.get("exit_code")
             result = Result(origin, call.id, output, bool(code), refused=code is None)
-            if self._is_new(f"call {call.id}"):
+            if self.is_new(f"call {call.id}"):
                 return [call, result]
             return [result]
-        elif kind == "FileChange" and self._is_new(f"result {item['id']}"):
+        elif kind == "FileChange" and self.is_new(f"result {item['id']}"):
             status, output = item.get("status"), str(item.get("stderr") or "")
             failed = status != "completed"
             return [Result(origin, str(item["id"]), output, failed, refused=status == "declined")]
-        elif kind == "McpToolCall" and self._is_new(f"result {item['id']}"):
+        elif kind == "McpToolCall" and self.is_new(f"result {item['id']}"):
             return _mcp_events(origin, item)
         return []
 
-    def _response(self, origin: Origin, payload: Record) -> list[Event]:
+    def _response(self, origin: Origin, payload: JsonObject) -> list[Event]:
         kind, call = payload.get("type"), str(payload.get("call_id"))
         if kind == "message" and payload["role"] in ("user", "assistant"):
             text = _text(payload["content"])
@@ -115,11 +81,11 @@ class CodexReader:
             if payload["role"] == "user" and text.lstrip().startswith("<"):
                 return []
             return self._message(origin, payload["role"], text)
-        if kind in ("function_call", "custom_tool_call") and self._is_new(f"call {call}"):
+        if kind in ("function_call", "custom_tool_call") and self.is_new(f"call {call}"):
             return _calls(origin, call, payload)
         if kind in ("function_call_output", "custom_tool_call_output"):
             result = _result(origin, call, _text(payload["output"]))
-            if result and self._is_new(f"result {call}"):
+            if result and self.is_new(f"result {call}"):
                 return [result]
         return []
 
@@ -129,27 +95,35 @@ class CodexReader:
             text = persons_words(text).rpartition("## My request for Codex:")[2]
         text = text.strip()
         key = short_digest(role + text)
-        if not text or self._carried.get("last") == key or (role == "user" and origin.agent):
+        if not text or self.carried.last == key or (role == "user" and origin.agent):
             return []
-        scripted = self._carried.get("scripted", False)
+        self.carried.last = key
         if role == "user":
-            withheld = withheld_context(text, scripted)
-            context = withheld or self._carried.get("context", "start")
-            self._carried |= {"last": key, "context": "unanswered", "withheld": withheld}
-        else:
-            context = self._carried.get("withheld", "")
-            self._carried |= {"last": key, "context": "turn"}
-        return [Message(origin, role, text, context, scripted)]
-
-    def _is_new(self, key: str) -> bool:
-        recent: list[str] = self._carried.setdefault("recent", [])
-        if key in recent:
-            return False
-        recent[:] = [*recent[-40:], key]
-        return True
+            return [self.said(origin, text, scripted=self.carried.scripted)]
+        return self.reply(origin, text)
 
 
-def _calls(origin: Origin, call: str, payload: Record) -> list[Event]:
+class CodexTranscripts(JsonlTranscripts):
+    reader = CodexReader
+    session_variable = "CODEX_SESSION_ID"
+    path_part = "rollout-"
+    types = frozenset({"session_meta", "response_item", "event_msg"})
+    bookkeeping = frozenset(
+        """turn_context world_state token_usage_record compacted
+        inter_agent_communication_metadata""".split()
+    )
+
+    def folder(self) -> str:
+        return os.path.join(codex_folder(), "sessions")
+
+    def find(self, project: Project) -> Iterator[str]:
+        for folder in (self.folder(), os.path.join(codex_folder(), "archived_sessions")):
+            for path in Path(folder).rglob("rollout-*.jsonl*"):
+                if _is_rollout(path) and is_in_project(project, launch_folder(path)):
+                    yield str(path)
+
+
+def _calls(origin: Origin, call: str, payload: JsonObject) -> list[Event]:
     tool, given = str(payload["name"]), str(payload.get("arguments") or payload.get("input") or "")
     if tool in _SHELL_TOOLS:
         arguments = json.loads(given)
@@ -176,7 +150,7 @@ def _result(origin: Origin, call: str, output: str) -> Result | None:
     return None
 
 
-def _mcp_events(origin: Origin, item: Record) -> list[Event]:
+def _mcp_events(origin: Origin, item: JsonObject) -> list[Event]:
     """Return an MCP call again, now with its server and arguments, and its result."""
     call, arguments = str(item["id"]), item.get("arguments")
     if not isinstance(arguments, dict):
@@ -198,7 +172,7 @@ def _is_rollout(path: Path) -> bool:
     return path.suffix == ".jsonl"
 
 
-def _text(content: str | Record | list[Record]) -> str:
+def _text(content: str | JsonObject | list[JsonObject]) -> str:
     if isinstance(content, str):
         return content
     if isinstance(content, dict):
@@ -216,4 +190,4 @@ def _shell_call(origin: Origin, call: str, command: str | list[str]) -> Call:
     return Call(origin, call, SHELL, shlex.join(command))
 
 
-TRANSCRIPTS: Transcripts = CodexTranscripts()
+TRANSCRIPTS = CodexTranscripts()

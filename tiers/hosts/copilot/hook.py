@@ -9,9 +9,8 @@ from __future__ import annotations
 import os
 
 from tiers.hosts.copilot import IN_PROJECT, hooks_path, sessions_folder
-from tiers.hosts.copilot.tools import SHELLS, edits_of, shell_result
-from tiers.hosts.hook_events import AfterTool, BeforeTool, Prompt, Stop
-from tiers.hosts.payloads import CommonHook, text_at
+from tiers.hosts.hook_events import AfterTool, BeforeTool, Edit, Prompt, Stop
+from tiers.hosts.payloads import Hook, patch_edits, text_at
 from tiers.system import IS_WINDOWS
 from tiers.system.files import read_text
 
@@ -19,12 +18,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from tiers.hosts.hook_events import Caller, Edit, HookEvent, Outcome, Reply
-    from tiers.hosts.protocols import Hook
+    from tiers.hosts.hook_events import Caller, HookEvent, Outcome, Reply
     from tiers.project.paths import Project
 
+SHELLS = ("Bash", "bash", "PowerShell", "powershell")
+_EDITORS = ("Edit", "Write", "edit", "create", "str_replace_editor", "apply_patch")
+_ENDING = "<shellId: "
 
-class CopilotHook(CommonHook):
+
+class CopilotHook(Hook):
     host = "copilot"
     can_allow = True
 
@@ -65,7 +67,7 @@ class CopilotHook(CommonHook):
     def is_powershell(self, payload: dict[str, Any]) -> bool:
         return IS_WINDOWS
 
-    def _after_tool(self, name: str, caller: Caller, payload: dict[str, Any]) -> AfterTool:
+    def after_tool(self, name: str, caller: Caller, payload: dict[str, Any]) -> AfterTool:
         command, output = _command(payload), text_at(payload, "tool_result", "text_result_for_llm")
         if not command:
             paths = [edit.path for edit in self.edits(payload)]
@@ -97,5 +99,29 @@ def _command(payload: dict[str, Any]) -> str:
     return text_at(payload, "tool_input", "command")
 
 
-HOOK: Hook = CopilotHook()
-BORROWED_HOOK: Hook = BorrowedHook()
+def edits_of(tool: str, given: Any) -> list[Edit]:
+    if tool not in _EDITORS:
+        return []
+    call = {"given": given}
+    path = text_at(call, "given", "path")
+    if not path:
+        # Some models are given a patch tool instead, whose input may be bare text.
+        return patch_edits(text_at(call, "given") or text_at(call, "given", "input"))
+    if "file_text" in given:
+        return [Edit(path, text_at(given, "file_text"), is_partial=False)]
+    if given.get("command") == "view":
+        return []
+    return [Edit(path, text_at(given, "new_str"), text_at(given, "old_str"))]
+
+
+def shell_result(text: str) -> tuple[str, int | None]:
+    """Return a command's own output, and its exit code unless it is still running."""
+    output, found, rest = text.rpartition(_ENDING)
+    code = rest.partition(">")[0].partition(" completed with exit code ")[2]
+    if not found or not code.removeprefix("-").isdecimal():
+        return text, None
+    return output.removesuffix("\n"), int(code)
+
+
+HOOK = CopilotHook()
+BORROWED_HOOK = BorrowedHook()

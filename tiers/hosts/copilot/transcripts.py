@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from tiers.hosts.copilot import sessions_folder
-from tiers.hosts.copilot.tools import SHELLS, edits_of, shell_result
+from tiers.hosts.copilot.hook import SHELLS, edits_of, shell_result
 from tiers.hosts.events import SHELL, Call, Event, Origin, Result
-from tiers.hosts.jsonl import Record
-from tiers.hosts.jsonl_transcripts import JsonlTranscripts, Reader, is_in_project, opening_records
+from tiers.hosts.jsonl_transcripts import JsonlTranscripts, opening_records
 from tiers.hosts.payloads import text_at
-from tiers.hosts.protocols import Transcripts, Watched
-from tiers.hosts.turns import Turns
+from tiers.hosts.reader import is_in_project
+from tiers.hosts.turns import (
+    JsonObject,
+    TurnReader,
+    edit_call,
+)
 from tiers.project.paths import Project
 
 _FILE = "events.jsonl"
@@ -31,87 +32,76 @@ _FAMILIES = frozenset(
 _REFUSALS = ("denied", "rejected")
 
 
-class CopilotTranscripts(JsonlTranscripts):
-    types = _TYPES
-    bookkeeping = frozenset({"other", "prompt_cache_break"})
-
-    def folder(self) -> str:
-        return sessions_folder()
-
-    def type_of(self, record: Record) -> str:
-        kind = str(record.get("type"))
-        family, is_dotted, _ = kind.partition(".")
-        if kind not in _TYPES and is_dotted and family in _FAMILIES:
-            return "other"
-        return kind
-
-    def reader(self, carried: dict[str, Any]) -> Reader:
-        return CopilotReader(carried).events
-
-    def find(self, project: Project) -> Iterator[str]:
-        for path in Path(self.folder()).glob(f"*/{_FILE}"):
-            cwd = text_at(next(opening_records(path), {}), "data", "context", "cwd")
-            if cwd and "\0" not in cwd and is_in_project(project, cwd):
-                yield str(path)
-
-    def current_session(self) -> str:
-        return os.getenv("COPILOT_AGENT_SESSION_ID", "")
-
-    def watch(self, project: Project) -> Watched:
-        return Watched(self.folder(), lambda path: os.path.basename(path) == _FILE)
-
-
-class CopilotReader:
-    def __init__(self, carried: dict[str, Any]) -> None:
-        self._carried = carried
-        self._turns = Turns(carried)
-
-    def events(self, line: int, record: Record) -> list[Event]:
+class CopilotReader(TurnReader):
+    def events(self, line: int, record: JsonObject) -> list[Event]:
         kind, data = record["type"], record["data"]
         origin = Origin(
             line,
             text_at(record, "id") or None,
-            self._carried.get("session", ""),
+            self.carried.session,
             text_at(record, "timestamp"),
             text_at(record, "agentId"),
         )
         if kind == "user.message":
             return self._prompt(origin, data)
         if kind == "assistant.message":
-            return self._turns.reply(origin, text_at(data, "content"))
+            return self.reply(origin, text_at(data, "content"))
         if kind == "tool.execution_start":
             return [_call(origin, data)]
         if kind == "tool.execution_complete":
             return [_result(origin, data)]
         if kind == "session.start":
-            self._carried["session"] = text_at(data, "sessionId")
+            self.carried.session = text_at(data, "sessionId")
         elif kind == "session.snapshot_rewind":
-            self._turns.rewind(text_at(data, "upToEventId"))
+            self.carried.rewound = text_at(data, "upToEventId")
         elif not origin.agent:
-            self._turns.next_follows("interrupt")
+            self.carried.context = "interrupt"
         return []
 
-    def _prompt(self, origin: Origin, data: Record) -> list[Event]:
+    def _prompt(self, origin: Origin, data: JsonObject) -> list[Event]:
         # What a skill, a timer or another agent sends in the user's role names its source.
         if data.get("source") not in (None, "", "user") or data.get("isAutopilotContinuation"):
             return []
         if data.get("delivery") == "steering" and not origin.agent:
-            self._turns.next_follows("mid-turn")
-        return self._turns.prompt(origin, text_at(data, "content"))
+            self.carried.context = "mid-turn"
+        return self.prompt(origin, text_at(data, "content"))
 
 
-def _call(origin: Origin, data: Record) -> Call:
+class CopilotTranscripts(JsonlTranscripts):
+    reader = CopilotReader
+    session_variable = "COPILOT_AGENT_SESSION_ID"
+    path_part = _FILE
+    types = _TYPES
+    bookkeeping = frozenset({"other", "prompt_cache_break"})
+
+    def folder(self) -> str:
+        return sessions_folder()
+
+    def type_of(self, record: JsonObject) -> str:
+        kind = str(record.get("type"))
+        family, is_dotted, _ = kind.partition(".")
+        if kind not in _TYPES and is_dotted and family in _FAMILIES:
+            return "other"
+        return kind
+
+    def find(self, project: Project) -> Iterator[str]:
+        for path in Path(self.folder()).glob(f"*/{_FILE}"):
+            cwd = text_at(next(opening_records(path), {}), "data", "context", "cwd")
+            if is_in_project(project, cwd):
+                yield str(path)
+
+
+def _call(origin: Origin, data: JsonObject) -> Call:
     call, tool = str(data["toolCallId"]), str(data["toolName"])
     if tool in SHELLS:
         command = text_at(data, "arguments", "command")
         return Call(origin, call, SHELL, command, is_powershell=tool == "powershell")
     if edits := edits_of(tool, data.get("arguments")):
-        paths = ", ".join(edit.path for edit in edits)
-        return Call(origin, call, "Edit", paths, "\n".join(edit.added for edit in edits))
+        return edit_call(origin, call, "Edit", edits)
     return Call(origin, call, tool, "")
 
 
-def _result(origin: Origin, data: Record) -> Result:
+def _result(origin: Origin, data: JsonObject) -> Result:
     call = str(data["toolCallId"])
     if not data.get("success"):
         is_refused = text_at(data, "error", "code") in _REFUSALS
@@ -123,4 +113,4 @@ def _result(origin: Origin, data: Record) -> Result:
     return Result(origin, call, output, bool(code), refused=is_running)
 
 
-TRANSCRIPTS: Transcripts = CopilotTranscripts()
+TRANSCRIPTS = CopilotTranscripts()

@@ -11,10 +11,3 @@ VARIABLES = ("GEMINI_CLI_HOME",)
 
 def gemini_folder() -> str:
     return os.path.join(user_folder("GEMINI_CLI_HOME"), ".gemini")
-
-
-def settings_path(root: str | None) -> str:
-    """Return the settings of a project, or of the user."""
-    if root:
-        return os.path.join(root, ".gemini", "settings.json")
-    return os.path.join(gemini_folder(), "settings.json")

@@ -9,12 +9,15 @@ from typing import Any
 
 from tiers.hosts.events import SHELL, Call, Event, Origin, Result
 from tiers.hosts.gemini import gemini_folder
-from tiers.hosts.gemini.tools import SHELL_TOOL, edits_of, shell_result, without_hook_context
-from tiers.hosts.jsonl import Record
-from tiers.hosts.jsonl_transcripts import JsonlTranscripts, Reader, is_in_project, opening_records
+from tiers.hosts.gemini.hook import SHELL_TOOL, edits_of, shell_result, without_hook_context
+from tiers.hosts.jsonl_transcripts import JsonlTranscripts, opening_records
 from tiers.hosts.payloads import text_at
-from tiers.hosts.protocols import Transcripts, Watched
-from tiers.hosts.turns import Turns
+from tiers.hosts.reader import is_in_project
+from tiers.hosts.turns import (
+    JsonObject,
+    TurnReader,
+    edit_call,
+)
 from tiers.project.paths import Project
 from tiers.system import IS_WINDOWS
 from tiers.system.files import is_within, read_text
@@ -34,29 +37,57 @@ _CLIENTS_WORDS = (
     "[System] ",
     "Use the skill ",
 )
-_REMEMBERED_IDS = 200
+
+
+class GeminiReader(TurnReader):
+    """Turns records into events. A message is written again each time that its calls progress."""
+
+    def events(self, line: int, record: JsonObject) -> list[Event]:
+        if "projectHash" in record:
+            self.carried.session = text_at(record, "sessionId")
+            if record.get("kind") == "subagent":
+                self.carried.agent = self.carried.session or "subagent"
+            return []
+        if "$rewindTo" in record:
+            self.carried.rewound = text_at(record, "$rewindTo")
+            return []
+        session, agent = self.carried.session, self.carried.agent
+        origin = Origin(line, str(record["id"]), session, text_at(record, "timestamp"), agent)
+        if record["type"] == "user":
+            text = _typed(record)
+            if not text or not self.is_new(f"{origin.uuid}"):
+                return []
+            return self.prompt(origin, text)
+        text = "\n".join(_texts(record.get("content")))
+        events = []
+        if not text or self.is_new(f"{origin.uuid}"):
+            events = self.reply(origin, text)
+        for call in record.get("toolCalls") or []:
+            if call["status"] in _ENDED and self.is_new(f"{origin.uuid} {call['id']}"):
+                events += _call_and_result(origin, call)
+                if call["status"] == "cancelled":
+                    self.carried.context = "interrupt"
+        return events
 
 
 class GeminiTranscripts(JsonlTranscripts):
+    reader = GeminiReader
+    path_part = f"{os.sep}chats{os.sep}"
     types = frozenset({"projectHash", "$rewindTo", "user", "gemini"})
     bookkeeping = frozenset({"$set", "$patch", "info", "warning", "error"})
 
     def folder(self) -> str:
         return os.path.join(gemini_folder(), "tmp")
 
-    def type_of(self, record: Record) -> str:
+    def type_of(self, record: JsonObject) -> str:
         return next((key for key in _UNTYPED if key in record), str(record.get("type")))
-
-    def reader(self, carried: dict[str, Any]) -> Reader:
-        return GeminiReader(carried).events
 
     def recognises(self, source: str) -> bool:
         return is_within(source, self.folder()) or "projectHash" in _header(source)
 
     def find(self, project: Project) -> Iterator[str]:
         for marker in Path(self.folder()).glob("*/.project_root"):
-            folder = read_text(str(marker)).strip()
-            if folder and "\0" not in folder and is_in_project(project, folder):
+            if is_in_project(project, read_text(str(marker)).strip()):
                 yield from map(str, marker.parent.glob("chats/session-*.jsonl"))
 
     def subagents(self, source: str) -> list[str]:
@@ -68,58 +99,8 @@ class GeminiTranscripts(JsonlTranscripts):
     def is_subagent(self, source: str) -> bool:
         return _header(source).get("kind") == "subagent"
 
-    def current_session(self) -> str:
-        # Only hooks are told.
-        return ""
 
-    def watch(self, project: Project) -> Watched:
-        chats = f"{os.sep}chats{os.sep}"
-        return Watched(self.folder(), lambda path: path.endswith(".jsonl") and chats in path)
-
-
-class GeminiReader:
-    """Turns records into events. A message is written again each time that its calls progress."""
-
-    def __init__(self, carried: dict[str, Any]) -> None:
-        self._carried = carried
-        self._turns = Turns(carried)
-
-    def events(self, line: int, record: Record) -> list[Event]:
-        if "projectHash" in record:
-            self._carried["session"] = text_at(record, "sessionId")
-            if record.get("kind") == "subagent":
-                self._carried["agent"] = self._carried["session"] or "subagent"
-            return []
-        if "$rewindTo" in record:
-            self._turns.rewind(text_at(record, "$rewindTo"))
-            return []
-        session, agent = self._carried.get("session", ""), self._carried.get("agent", "")
-        origin = Origin(line, str(record["id"]), session, text_at(record, "timestamp"), agent)
-        if record["type"] == "user":
-            text = _typed(record)
-            if not text or not self._is_new(f"{origin.uuid}"):
-                return []
-            return self._turns.prompt(origin, text)
-        text = "\n".join(_texts(record.get("content")))
-        events = []
-        if not text or self._is_new(f"{origin.uuid}"):
-            events = self._turns.reply(origin, text)
-        for call in record.get("toolCalls") or []:
-            if call["status"] in _ENDED and self._is_new(f"{origin.uuid} {call['id']}"):
-                events += _call_and_result(origin, call)
-                if call["status"] == "cancelled":
-                    self._turns.next_follows("interrupt")
-        return events
-
-    def _is_new(self, key: str) -> bool:
-        recent: list[str] = self._carried.setdefault("recent", [])
-        if key in recent:
-            return False
-        recent[:] = [*recent[-_REMEMBERED_IDS:], key]
-        return True
-
-
-def _header(source: str) -> Record:
+def _header(source: str) -> JsonObject:
     return next(opening_records(source), {})
 
 
@@ -130,7 +111,7 @@ def _texts(content: str | list[Any] | None) -> list[str]:
     return [text for part in parts if (text := text_at(part, "text"))]
 
 
-def _typed(record: Record) -> str:
+def _typed(record: JsonObject) -> str:
     """Return what the person typed. `displayContent` is that, before the client expanded it."""
     content = record.get("content")
     if isinstance(content, list) and any("functionResponse" in part for part in content):
@@ -142,7 +123,7 @@ def _typed(record: Record) -> str:
     return text
 
 
-def _call_and_result(origin: Origin, call: Record) -> list[Event]:
+def _call_and_result(origin: Origin, call: JsonObject) -> list[Event]:
     name, tool = str(call["id"]), str(call["name"])
     response: dict[str, Any] = next(iter(call.get("result") or []), {})
     error = text_at(response, "functionResponse", "response", "error")
@@ -155,10 +136,10 @@ def _call_and_result(origin: Origin, call: Record) -> list[Event]:
         result.output, outcome = shell_result(output)
         result.failed |= outcome == "failed"
         is_refused |= outcome in ("ignored", "running")
-    for edit in edits_of(tool, call.get("args")):
-        made = Call(origin, name, "Edit", edit.path, edit.added)
+    elif edits := edits_of(tool, call.get("args")):
+        made = edit_call(origin, name, "Edit", edits)
     result.refused = is_refused
     return [made, result]
 
 
-TRANSCRIPTS: Transcripts = GeminiTranscripts()
+TRANSCRIPTS = GeminiTranscripts()

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
+from tiers.hosts.config import read_settings
+from tiers.hosts.installer import SKILLS
 from tiers.hosts.opencode import config_folder
-from tiers.hosts.opencode.config import config_paths, read_config
-from tiers.hosts.skills import NAMES
+from tiers.hosts.opencode.config import config_paths
+from tiers.hosts.opencode.plugin import our_command
 from tiers.system.files import read_text
-from tiers.system.templates import render
 
 _FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.S)
 _PLACEHOLDER = re.compile(r"(\$ARGUMENTS|\$\d+|!`[^`]+`)")
@@ -23,19 +24,11 @@ _BUILT_IN_OPENINGS = (
 )
 
 
-def our_command(name: str) -> str:
-    """Return a skill as a command. The agent runs its brief, since only its shell has a session."""
-    text = render(f"skills/{name}/SKILL.md")
-    text = re.sub(r"(?m)^(?:name|allowed-tools|argument-hint|disable-model-\w+):.*\n", "", text)
-    text = re.sub(r"(?m)^!`(.*)`$", r"Run `\1` and read what it prints.", text)
-    return text.replace(" --session ${CLAUDE_SESSION_ID}", "")
-
-
-class Commands:
+class SlashCommands:
     """The commands that can be used in a folder."""
 
     def __init__(self, folder: str) -> None:
-        templates = [(name, our_command(name)) for name in NAMES]
+        templates = [(name, our_command(name)) for name in SKILLS]
         for place in (Path(folder), *Path(folder).parents):
             templates += _in_files(place / ".opencode") + _in_settings(str(place))
         templates += _in_files(Path(config_folder()))
@@ -91,7 +84,7 @@ def _in_files(folder: Path) -> list[tuple[str, str]]:
 
 def _in_settings(root: str) -> list[tuple[str, str]]:
     found = []
-    for config in map(read_config, config_paths(root)):
+    for config in map(read_settings, config_paths(root)):
         commands = config.get("command") or config.get("commands")
         if isinstance(commands, dict):
             listed = ((name, given) for name, given in commands.items() if isinstance(given, dict))

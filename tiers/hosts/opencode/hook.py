@@ -16,17 +16,16 @@ from tiers.hosts.hook_events import (
     Stop,
 )
 from tiers.hosts.opencode import PATCH_TOOLS, SHELL_TOOLS, database_path, runs_powershell, source_of
-from tiers.hosts.payloads import CommonHook, text_at
+from tiers.hosts.payloads import Hook, patch_edits, text_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from tiers.hosts.hook_events import Outcome
-    from tiers.hosts.protocols import Hook
 
 
-class OpenCodeHook(CommonHook):
+class OpenCodeHook(Hook):
     host = "opencode"
 
     def parse(self, payload: dict[str, Any]) -> HookEvent | None:
@@ -72,8 +71,6 @@ class OpenCodeHook(CommonHook):
 def edits_of(tool: str, given: Any) -> list[Edit]:
     """Return what a call with some input would change."""
     if tool in PATCH_TOOLS:
-        from tiers.hosts.patches import patch_edits
-
         return patch_edits(text_at(given, "patchText"))
     path = path_of(given)
     if path and tool == "edit":
@@ -122,4 +119,4 @@ def _outcome(payload: dict[str, Any]) -> Outcome:
     return "passed"
 
 
-HOOK: Hook = OpenCodeHook()
+HOOK = OpenCodeHook()

@@ -7,15 +7,21 @@ import re
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any
 
-from tiers.hosts.authorship import persons_words, withheld_context
-from tiers.hosts.events import SHELL, Call, Event, Message, Origin, Result, change_of
-from tiers.hosts.jsonl import Record
+from tiers.hosts.authorship import persons_words
+from tiers.hosts.events import SHELL, Call, Event, Message, Origin, Result
 from tiers.hosts.opencode import PATCH_TOOLS, SHELL_TOOLS, runs_powershell
-from tiers.hosts.opencode.commands import Commands
+from tiers.hosts.opencode.commands import SlashCommands
 from tiers.hosts.opencode.database import Row, Session
 from tiers.hosts.opencode.hook import edits_of, path_of
+from tiers.hosts.turns import (
+    MOST_PROMPTS,
+    Carried,
+    JsonObject,
+    TurnReader,
+    edit_call,
+    keep_latest,
+)
 from tiers.text.markup import OPEN
 
 _EDIT_TOOLS = {"edit": "Edit", "write": "Write", **dict.fromkeys(PATCH_TOOLS, "apply_patch")}
@@ -23,22 +29,20 @@ _REJECTED = "The user rejected permission to use this specific tool call"
 _FEEDBACK = f"{_REJECTED} with the following feedback: "
 # `opencode run` puts these around an argument that has a space.
 _QUOTED = re.compile(r'"((?:[^"\\]|\\"|\\(?!"))*)"', re.S)
-_LONGEST_CHANGE = 2000
-_MOST_PROMPTS = 200
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredMessage:
     """A message of either version. `role` is `user`, `assistant`, or a type of OpenCode's own."""
 
     id: str
     role: str
     created: int
-    data: Record
-    parts: list[Record]
+    data: JsonObject
+    parts: list[JsonObject]
 
     @classmethod
-    def of(cls, row: Row) -> Stored:
+    def of(cls, row: Row) -> StoredMessage:
         data = json.loads(row.data)
         parts = [json.loads(part) for part in row.parts]
         if row.kind == "user":
@@ -55,20 +59,18 @@ class Stored:
         return self.role != "user" or bool(self.parts)
 
 
-class MessageReader:
-    """Turns one session's messages into events. `carried` is what it knows of earlier ones."""
-
-    def __init__(self, session: Session, carried: dict[str, Any]) -> None:
+class OpenCodeReader(TurnReader):
+    def __init__(self, carried: Carried, session: Session) -> None:
+        super().__init__(carried)
         self._session = session
-        self._carried = carried
         # `opencode run` forbids questions, since nobody is there to answer.
         self._is_scripted = bool(re.search(r'"question"[^}]*"deny"', session.permission))
 
     @cached_property
-    def _commands(self) -> Commands:
-        return Commands(self._session.folder)
+    def _commands(self) -> SlashCommands:
+        return SlashCommands(self._session.folder)
 
-    def events(self, line: int, message: Stored) -> list[Event]:
+    def events(self, line: int, message: StoredMessage) -> list[Event]:
         session = self._session
         # A fork begins with copies of what its original has already told.
         if message.created < session.created:
@@ -84,20 +86,19 @@ class MessageReader:
             return self._user(origin, message)
         return []
 
-    def _user(self, origin: Origin, message: Stored) -> list[Event]:
+    def _user(self, origin: Origin, message: StoredMessage) -> list[Event]:
         # Version 2 marks a prompt that it sent for a goal or a schedule, which a model can word.
         if {"source", "schedule"} & set(message.data.get("metadata") or {}):
             return []
         text = "\n".join(filter(None, map(self._typed, message.parts)))
         if not text:
             return []
-        prompts = self._carried.setdefault("prompts", [])
-        prompts[:] = [*prompts[-_MOST_PROMPTS:], message.id]
-        said = self._said(origin, text, "command" if text.startswith("/") else "")
-        said.replaces = self._carried.pop("undone", "")
-        return [said]
+        keep_latest(self.carried.prompt_ids, message.id, MOST_PROMPTS)
+        return [
+            self.said(origin, text, "command" if text.startswith("/") else "", self._is_scripted)
+        ]
 
-    def _typed(self, part: Record) -> str:
+    def _typed(self, part: JsonObject) -> str:
         if part["type"] != "text" or part.get("synthetic") or part.get("ignored"):
             return ""
         if command := (part.get("metadata") or {}).get("tiers"):
@@ -108,26 +109,17 @@ class MessageReader:
             text = quoted[1].replace('\\"', '"')
         return persons_words(self._commands.typed(text))
 
-    def _said(self, origin: Origin, text: str, context: str) -> Message:
-        withheld = withheld_context(text, self._is_scripted)
-        context = withheld or context or self._carried.get("context", "start")
-        self._carried |= {"context": "unanswered", "withheld": withheld}
-        return Message(origin, "user", text, context, self._is_scripted)
-
-    def _assistant(self, origin: Origin, message: Stored) -> list[Event]:
-        events: list[Event] = []
-        self._carried["context"] = "turn"
+    def _assistant(self, origin: Origin, message: StoredMessage) -> list[Event]:
         texts = (p["text"] for p in message.parts if p["type"] == "text" and not p.get("synthetic"))
-        if text := "\n".join(texts).strip():
-            events.append(Message(origin, "assistant", text, self._carried.get("withheld", "")))
+        events = self.reply(origin, "\n".join(texts))
         for part in message.parts:
             if part["type"] == "tool":
                 events += self._tool(origin, part)
         if "abort" in str(message.data.get("error", "")).lower():
-            self._carried["context"] = "interrupt"
+            self.carried.context = "interrupt"
         return events
 
-    def _tool(self, origin: Origin, part: Record) -> list[Event]:
+    def _tool(self, origin: Origin, part: JsonObject) -> list[Event]:
         tool, state = part.get("tool") or part["name"], part["state"]
         name, given = str(part.get("callID") or part["id"]), state.get("input")
         if not isinstance(given, dict):
@@ -139,31 +131,26 @@ class MessageReader:
         # Another tool's error could imitate this. Version 2 does not mark the person's feedback.
         is_built_in = tool in SHELL_TOOLS or tool in _EDIT_TOOLS
         if is_built_in and isinstance(error, str) and error.startswith(_REJECTED):
-            self._carried["context"] = "rejection"
+            self.carried.context = "rejection"
             if error.startswith(_FEEDBACK) and (words := persons_words(error[len(_FEEDBACK) :])):
-                events.append(self._said(words_origin, words, "rejection"))
+                events.append(self.said(words_origin, words, "rejection", self._is_scripted))
         elif tool == "question" and (answers := _typed_answers(given, state)):
             events.append(Message(replace(origin, uuid=None), "assistant", "\n".join(answers)))
-            events.append(self._said(words_origin, "\n".join(answers.values()), "answer"))
+            words = "\n".join(answers.values())
+            events.append(self.said(words_origin, words, "answer", self._is_scripted))
         return events
 
 
-def _call(origin: Origin, name: str, tool: str, given: Record) -> Call:
+def _call(origin: Origin, name: str, tool: str, given: JsonObject) -> Call:
     if tool in SHELL_TOOLS:
-        return Call(
-            origin, name, SHELL, str(given.get("command", "")), is_powershell=runs_powershell()
-        )
-    edits = edits_of(tool, given)
-    if not edits:
-        return Call(origin, name, tool, path_of(given))
-    first, change = edits[0], ""
-    if first.is_partial and len(first.added) < _LONGEST_CHANGE:
-        old = first.removed.split("\n")
-        change = change_of(first.path, [new for new in first.added.split("\n") if new not in old])
-    return Call(origin, name, _EDIT_TOOLS[tool], ", ".join(edit.path for edit in edits), change)
+        command = str(given.get("command", ""))
+        return Call(origin, name, SHELL, command, is_powershell=runs_powershell())
+    if edits := edits_of(tool, given):
+        return edit_call(origin, name, _EDIT_TOOLS[tool], edits)
+    return Call(origin, name, tool, path_of(given))
 
 
-def _result(call: Call, state: Record) -> Result:
+def _result(call: Call, state: JsonObject) -> Result:
     # A command that fails still completes. An error means that the call was not carried out.
     if state["status"] != "completed":
         return Result(call.origin, call.id, str(state.get("error", "")), True, refused=True)
@@ -174,7 +161,7 @@ def _result(call: Call, state: Record) -> Result:
     return Result(call.origin, call.id, output, bool(code), refused=is_cut_short)
 
 
-def _typed_answers(given: Record, state: Record) -> dict[str, str]:
+def _typed_answers(given: JsonObject, state: JsonObject) -> dict[str, str]:
     """Return what the person typed for each question, without the options that they picked."""
     answers = (state.get("metadata") or {}).get("answers") or []
     typed = {}

@@ -5,22 +5,23 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
 
 from tiers.hosts.events import Event
-from tiers.hosts.jsonl_transcripts import is_in_project
 from tiers.hosts.opencode import database_path, source_of
 from tiers.hosts.opencode.database import Database, Row, Session, opened
-from tiers.hosts.opencode.messages import MessageReader, Stored
-from tiers.hosts.protocols import Cursor, Transcripts, Watched
+from tiers.hosts.opencode.messages import OpenCodeReader, StoredMessage
+from tiers.hosts.reader import Cursor, Transcripts, WatchedFolder, is_in_project
+from tiers.hosts.turns import (
+    MALFORMED,
+    Carried,
+)
 from tiers.project.paths import Project
 from tiers.system.errors import TiersError
 
 _BATCH = 2000
-_MALFORMED = (KeyError, TypeError, AttributeError, ValueError, OverflowError, RecursionError)
 
 
-class OpenCodeTranscripts:
+class OpenCodeTranscripts(Transcripts):
     """A cursor's position is the last message read, and its number, which serves as its line."""
 
     def find(self, project: Project) -> list[str]:
@@ -67,35 +68,37 @@ class OpenCodeTranscripts:
                 return session.parent or name
         return name
 
-    def start(self, source: str) -> Cursor:
-        return Cursor()
-
     def can_resume(self, source: str, cursor: Cursor) -> bool:
         with _session(source) as (_, session):
             return cursor.position.get("version") == session.version
 
     def read(self, source: str, cursor: Cursor) -> Iterator[Event]:
         order, last = cursor.position.get("order", -1), cursor.position.get("id", "")
-        line = cursor.position.get("line", 0)
+        line, carried = cursor.position.get("line", 0), Carried.load(cursor.carried)
         with _session(source) as (database, session):
             rows = database.messages(session, (order, last), _BATCH)
-            _note_undone(database, session, cursor.carried)
-        is_full, reader = len(rows) == _BATCH, MessageReader(session, cursor.carried)
+            # `/undo` deletes prompts, and the next one replaces the first of those.
+            while carried.prompt_ids and not database.has_message(session, carried.prompt_ids[-1]):
+                carried.rewound = carried.prompt_ids.pop()
+        is_full, reader = len(rows) == _BATCH, OpenCodeReader(carried, session)
         ready = _finished(rows)
         for row, message in ready:
             order, last, line = row.order, row.id, line + 1
             events = None
             if message:
-                with suppress(*_MALFORMED):
+                with suppress(*MALFORMED):
                     events = reader.events(line, message)
             cursor.skipped += events is None
             yield from events or []
+        carried.save(cursor.carried)
         cursor.position = {"version": session.version, "order": order, "id": last, "line": line}
         cursor.has_more = is_full and bool(ready)
 
-    def watch(self, project: Project) -> Watched:
+    def watch(self, project: Project) -> WatchedFolder:
         path = database_path()
-        return Watched(os.path.dirname(path), lambda changed: changed in (path, f"{path}-wal"))
+        return WatchedFolder(
+            os.path.dirname(path), lambda changed: changed in (path, f"{path}-wal")
+        )
 
 
 @contextmanager
@@ -114,17 +117,17 @@ def _activity(source: str) -> tuple[int, int]:
     return 0, 0
 
 
-def _finished(rows: list[Row]) -> list[tuple[Row, Stored | None]]:
+def _finished(rows: list[Row]) -> list[tuple[Row, StoredMessage | None]]:
     """Return the rows up to one that is still being written, each with its message if it has one.
 
     An unfinished message that a later reply follows was abandoned, and holds nothing up.
     """
-    found: list[tuple[Row, Stored | None]] = []
+    found: list[tuple[Row, StoredMessage | None]] = []
     waiting = None
     for row in rows:
         message = None
-        with suppress(*_MALFORMED):
-            message = Stored.of(row)
+        with suppress(*MALFORMED):
+            message = StoredMessage.of(row)
         if message and message.role == "assistant":
             waiting = None
         if message and waiting is None and not message.is_finished:
@@ -133,11 +136,4 @@ def _finished(rows: list[Row]) -> list[tuple[Row, Stored | None]]:
     return found[:waiting]
 
 
-def _note_undone(database: Database, session: Session, carried: dict[str, Any]) -> None:
-    """Note the first prompt that `/undo` has deleted, which the next prompt replaces."""
-    prompts = carried.get("prompts", [])
-    while prompts and not database.has_message(session, prompts[-1]):
-        carried["undone"] = prompts.pop()
-
-
-TRANSCRIPTS: Transcripts = OpenCodeTranscripts()
+TRANSCRIPTS = OpenCodeTranscripts()

@@ -6,41 +6,39 @@ import json
 import time
 from typing import Any
 
-from tiers.learning.thinkers.claude_account import Account, account, keeps_key, not_logged_in
-from tiers.learning.thinkers.claude_client import printed_object, run_client
+from tiers.hosts.claude import client
+from tiers.hosts.clients import printed_object
 from tiers.learning.thinkers.model import (
     CUT_OFF,
     OFF_SCHEMA,
     REFUSED,
-    WINDOW_FULL,
     BriefFailed,
     Request,
-    ThinkerFailed,
     TimedOut,
     Usage,
     defused,
-    depends_on_brief,
     record_anthropic_usage,
 )
+from tiers.learning.thinkers.through_client import call_failure, failing_as_thinker
 from tiers.project.settings import Settings
 from tiers.system.processes import Finished
-from tiers.text.width import shorten
 
-__all__ = ["Account", "account", "ask"]
+account = failing_as_thinker()(client.account)
 
 
+@failing_as_thinker()
 def ask(settings: Settings, request: Request, usage: Usage) -> Any:
     deadline = time.monotonic() + settings.model_timeout
-    with_key = keeps_key(settings)
+    with_key = client.keeps_key(settings)
     arguments = ["-p", "--tools", "", "--no-session-persistence"]
     arguments += ["--model", settings.model or "haiku", "--system-prompt", request.instructions]
     arguments += ["--output-format", "json", "--json-schema", json.dumps(request.schema)]
     seconds = deadline - time.monotonic()
     brief = defused(request.brief)
-    done = run_client(settings, arguments, with_key=with_key, seconds=seconds, stdin=brief)
+    done = client.run_client(settings, arguments, with_key=with_key, seconds=seconds, stdin=brief)
     if done.code is None:
         raise TimedOut.after(settings.model_timeout)
-    result = printed_object(done)
+    result = printed_object(done.stdout)
     record_anthropic_usage(result.get("usage"), usage)
     if isinstance(result.get("total_cost_usd"), int | float):
         usage.dollars = result["total_cost_usd"]
@@ -53,20 +51,16 @@ def ask(settings: Settings, request: Request, usage: Usage) -> Any:
     return result["structured_output"]
 
 
-def _failure(done: Finished, result: dict[str, Any], *, with_key: bool) -> ThinkerFailed:
+def _failure(done: Finished, result: dict[str, Any], *, with_key: bool) -> Exception:
     cause = str(result.get("result") or result.get("subtype") or done.stderr or done.stdout)
     # Older clients give only the text, and none of the codes.
     if result.get("api_error") == "no_credential" or cause.startswith("Not logged in"):
-        return not_logged_in(with_key=with_key)
+        return client.not_logged_in(with_key=with_key)
     if result.get("terminal_reason") == "prompt_too_long" or cause.startswith("Prompt is too long"):
         return BriefFailed("The prompt is too long for the model; lower window_tokens.")
-    if "context window limit" in cause:
-        return BriefFailed(WINDOW_FULL)
-    if result.get("api_error") == "max_output_tokens" or "output token maximum" in cause:
+    # A full window can come with this code too.
+    if result.get("api_error") == "max_output_tokens" and "context window" not in cause:
         return BriefFailed(CUT_OFF)
     if result.get("subtype") == "error_max_structured_output_retries":
         return BriefFailed(OFF_SCHEMA)
-    message = f"claude failed: {shorten(cause, 200) or 'it printed nothing'}"
-    if depends_on_brief(result.get("api_error_status"), cause):
-        return BriefFailed(message)
-    return ThinkerFailed(message)
+    return call_failure("claude", cause, result.get("api_error_status"))

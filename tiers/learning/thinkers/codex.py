@@ -8,25 +8,20 @@ import time
 from pathlib import Path
 from typing import Any
 
-from tiers.learning.thinkers.codex_client import bare_model, payer, run_client
+from tiers.hosts.clients import printed_object
+from tiers.hosts.codex import client
 from tiers.learning.thinkers.model import (
-    CUT_OFF,
-    WINDOW_FULL,
     BriefFailed,
     Request,
-    ThinkerFailed,
     TimedOut,
     Usage,
     as_object,
     defused,
-    depends_on_brief,
     parse_json,
     token_count,
 )
+from tiers.learning.thinkers.through_client import call_failure, failing_as_thinker
 from tiers.project.settings import Settings
-from tiers.text.width import shorten
-
-__all__ = ["ask", "payer"]
 
 # As settings and not flags, since a client refuses a flag for a feature that it does not know.
 _FEATURES_OFF = """
@@ -48,12 +43,15 @@ _SETTINGS: dict[str, object] = {
 }
 _REJECTIONS = ("invalid_request_error", "invalid_prompt", "content_filter", "flagged")
 
+payer = failing_as_thinker()(client.payer)
 
+
+@failing_as_thinker()
 def ask(settings: Settings, request: Request, usage: Usage) -> Any:
     deadline = time.monotonic() + settings.model_timeout
     # With no log-in the client would retry for a while before it said so.
     payer(settings)
-    model = bare_model(settings)
+    model = client.bare_model(settings)
     with tempfile.TemporaryDirectory() as folder:
         chosen = _SETTINGS | {
             "model_instructions_file": _saved(folder, "instructions.md", request.instructions),
@@ -63,11 +61,11 @@ def ask(settings: Settings, request: Request, usage: Usage) -> Any:
         arguments += ["--sandbox", "read-only", "--model", model["slug"], "--json"]
         arguments += ["--output-schema", _saved(folder, "schema.json", json.dumps(request.schema))]
         seconds = deadline - time.monotonic()
-        done = run_client(settings, arguments, chosen, seconds, defused(request.brief))
+        done = client.run_client(settings, arguments, chosen, seconds, defused(request.brief))
     if done.code is None:
         raise TimedOut.after(settings.model_timeout)
     reply, cause = "", ""
-    for event in map(_event, done.stdout.split("\n")):
+    for event in map(printed_object, done.stdout.split("\n")):
         item = as_object(event.get("item"))
         if item.get("type") == "agent_message":
             reply = str(item.get("text", ""))
@@ -77,7 +75,10 @@ def ask(settings: Settings, request: Request, usage: Usage) -> Any:
         elif event.get("type") == "turn.failed":
             cause = str(as_object(event.get("error")).get("message", ""))
     if done.code or cause:
-        raise _failure(cause or done.stderr[-200:])
+        cause = cause or done.stderr[-200:]
+        # The client passes on the body of an HTTP 400, but not its status.
+        status = 400 if any(word in cause for word in _REJECTIONS) else None
+        raise call_failure("codex", cause, status)
     if not reply:
         raise BriefFailed("codex ended with no answer.")
     return parse_json(reply)
@@ -87,22 +88,3 @@ def _saved(folder: str, name: str, text: str) -> str:
     path = Path(folder, name)
     path.write_text(text, encoding="utf-8")
     return str(path)
-
-
-def _event(line: str) -> dict[str, Any]:
-    try:
-        return as_object(json.loads(line))
-    except (ValueError, RecursionError):
-        return {}
-
-
-def _failure(cause: str) -> ThinkerFailed:
-    if "context window" in cause or "context_length_exceeded" in cause:
-        return BriefFailed(WINDOW_FULL)
-    if "max_output_tokens" in cause:
-        return BriefFailed(CUT_OFF)
-    message = f"codex failed: {shorten(cause, 200) or 'it printed nothing'}"
-    # The client passes on the body of an HTTP 400, but not its status.
-    if any(word in cause for word in _REJECTIONS) and depends_on_brief(400, cause):
-        return BriefFailed(message)
-    return ThinkerFailed(message)

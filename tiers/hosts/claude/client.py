@@ -1,4 +1,4 @@
-"""Who pays for the claude thinker.
+"""Running Claude Code for a thinker, and who pays for that.
 
 `claude -p` uses ANTHROPIC_API_KEY whenever it is set, even over a log-in and even if the user
 declined that key. The only way to keep it from doing so is to take the key away.
@@ -12,13 +12,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from tiers.learning.thinkers.claude_client import KEY_VARIABLE, printed_object, run_client
-from tiers.learning.thinkers.model import ThinkerFailed
+from tiers.hosts.clients import QUESTION_SECONDS, ClientFailed, printed_object, run_apart
 from tiers.project.settings import Settings
 from tiers.system.files import read_limited
+from tiers.system.processes import Finished
 from tiers.text.width import shorten
 
-_STATUS_SECONDS = 30
+KEY_VARIABLE = "ANTHROPIC_API_KEY"
+_FIRST_WITH_SAFE_MODE = "2.1.169"
+# Even in safe mode, the client attaches each file that a prompt mentions.
+_SWITCHES = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}
 # The client remembers a key by its end.
 _REMEMBERED_CHARACTERS = 20
 _CLOUDS = {
@@ -39,6 +42,24 @@ class Account:
     payer: str
 
 
+def run_client(
+    settings: Settings, arguments: list[str], *, with_key: bool, seconds: float, stdin: str = ""
+) -> Finished:
+    """Run the client in safe mode, which turns off hooks, CLAUDE.md and auto memory."""
+    command = [settings.claude_command, "--safe-mode", *arguments]
+    environment = os.environ | _SWITCHES
+    if not with_key:
+        environment.pop(KEY_VARIABLE, None)
+    remedy = "install Claude Code or set claude_command"
+    done = run_apart(command, environment, seconds, stdin, remedy)
+    if done.code and "unknown option '--safe-mode'" in done.stderr:
+        raise ClientFailed(
+            f"This Claude Code has no --safe-mode; run `claude update` to get "
+            f"{_FIRST_WITH_SAFE_MODE} or later."
+        )
+    return done
+
+
 def account(settings: Settings) -> Account:
     """The account that a call would be charged to now. No model is called."""
     with_key = keeps_key(settings)
@@ -53,30 +74,30 @@ def keeps_key(settings: Settings) -> bool:
     if settings.claude_account in ("login", "key"):
         return settings.claude_account == "key"
     if settings.claude_account != "auto":
-        raise ThinkerFailed("claude_account must be login, key or auto; correct your settings.")
+        raise ClientFailed("claude_account must be login, key or auto; correct your settings.")
     key = os.getenv(KEY_VARIABLE, "").strip()
     if not key or _was_declined(key):
         return False
     return not _status(settings, with_key=False)["loggedIn"]
 
 
-def not_logged_in(*, with_key: bool) -> ThinkerFailed:
+def not_logged_in(*, with_key: bool) -> ClientFailed:
     """The failure for a client that has no credential."""
     remedy = "run `claude auth login`"
     if with_key:
         remedy += f", or set {KEY_VARIABLE}"
     elif os.getenv(KEY_VARIABLE):
         remedy += f', or set claude_account = "key" to pay with {KEY_VARIABLE}'
-    return ThinkerFailed(f"Claude Code is not logged in; {remedy}.")
+    return ClientFailed(f"Claude Code is not logged in; {remedy}.")
 
 
 def _status(settings: Settings, *, with_key: bool) -> dict[str, Any]:
-    seconds = min(_STATUS_SECONDS, settings.model_timeout)
+    seconds = min(QUESTION_SECONDS, settings.model_timeout)
     done = run_client(settings, ["auth", "status", "--json"], with_key=with_key, seconds=seconds)
-    status = printed_object(done)
+    status = printed_object(done.stdout)
     if not isinstance(status.get("loggedIn"), bool):
         cause = shorten(done.stderr or done.stdout, 200) or "no answer"
-        raise ThinkerFailed(f"`claude auth status` failed ({cause}); check claude_command.")
+        raise ClientFailed(f"`claude auth status` failed ({cause}); check claude_command.")
     return status
 
 
@@ -84,10 +105,8 @@ def _was_declined(key: str) -> bool:
     """Whether the user said no when the client offered to use this key."""
     path = Path(os.getenv("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json")
     try:
-        declined = json.loads(read_limited(str(path), _CONFIG_BYTES))["customApiKeyResponses"][
-            "rejected"
-        ]
-        return key[-_REMEMBERED_CHARACTERS:] in declined
+        config = json.loads(read_limited(str(path), _CONFIG_BYTES))
+        return key[-_REMEMBERED_CHARACTERS:] in config["customApiKeyResponses"]["rejected"]
     except (OSError, ValueError, KeyError, TypeError):
         return False
 

@@ -1,19 +1,18 @@
-"""Running the Codex client apart from any project, and asking it about its log-in and models."""
+"""Running Codex for a thinker, and asking it about its log-in and models."""
 
 from __future__ import annotations
 
 import json
 import os
-import tempfile
 import tomllib
 from collections.abc import Mapping
 from typing import Any
 
-from tiers import hosts
-from tiers.learning.thinkers.model import ThinkerFailed
+from tiers.hosts.clients import QUESTION_SECONDS, ClientFailed, run_apart
+from tiers.hosts.codex import codex_folder
 from tiers.project.settings import Settings
 from tiers.system.files import read_text
-from tiers.system.processes import Finished, run_bounded
+from tiers.system.processes import Finished
 from tiers.text.width import shorten
 
 # The client prefers these to its log-in, so a stray one would be billed.
@@ -28,7 +27,6 @@ _NO_TOOLS: dict[str, object] = {
     "experimental_supported_tools": [],
     "supports_search_tool": False,
 }
-_QUESTION_SECONDS = 30
 
 
 def run_client(
@@ -42,27 +40,17 @@ def run_client(
     for key, value in {**_login_settings(), **overrides}.items():
         command += ["-c", f"{key}={json.dumps(value, ensure_ascii=False)}"]
     environment = {name: value for name, value in os.environ.items() if name not in _KEY_VARIABLES}
-    try:
-        # An empty folder, so that no repository's settings can apply.
-        with tempfile.TemporaryDirectory() as folder:
-            return run_bounded(
-                command, folder, seconds, stdin, environment | {"TIERS_DISABLE": "1"}
-            )
-    except OSError as error:
-        raise ThinkerFailed(
-            f"Cannot run `{settings.codex_command}` ({error.strerror}); install Codex or set "
-            "codex_command."
-        ) from None
+    return run_apart(command, environment, seconds, stdin, "install Codex or set codex_command")
 
 
 def payer(settings: Settings) -> str:
     """Return who pays for a call, in words."""
-    done = run_client(settings, ["login", "status"], {}, _QUESTION_SECONDS)
+    done = run_client(settings, ["login", "status"], {}, QUESTION_SECONDS)
     said = done.stdout + done.stderr
     if "Not logged in" in said:
-        raise ThinkerFailed("Codex is not logged in; run `codex login`.")
+        raise ClientFailed("Codex is not logged in; run `codex login`.")
     if done.code != 0:
-        raise ThinkerFailed(
+        raise ClientFailed(
             f"`codex login status` failed ({shorten(said[-200:], 200)}); check codex_command."
         )
     if "API key" in said:
@@ -72,7 +60,7 @@ def payer(settings: Settings) -> str:
 
 def bare_model(settings: Settings) -> dict[str, Any]:
     """Return the client's entry for the model, without the tools that no setting turns off."""
-    done = run_client(settings, ["debug", "models"], {}, _QUESTION_SECONDS)
+    done = run_client(settings, ["debug", "models"], {}, QUESTION_SECONDS)
     try:
         models = sorted(json.loads(done.stdout)["models"], key=lambda model: model["priority"])
         listed = [model for model in models if model["visibility"] == "list"]
@@ -80,14 +68,13 @@ def bare_model(settings: Settings) -> dict[str, Any]:
         named = [model for model in models if model["slug"] == settings.model]
         entry: dict[str, Any] = (named or small or listed)[0]
     except (ValueError, LookupError, TypeError):
-        raise ThinkerFailed("`codex debug models` listed no model; update Codex.") from None
+        raise ClientFailed("`codex debug models` listed no model; update Codex.") from None
     return entry | _NO_TOOLS | {"slug": settings.model or entry["slug"]}
 
 
 def _login_settings() -> dict[str, str]:
-    folder = hosts.instructions("codex").user_folder()
     try:
-        found = tomllib.loads(read_text(os.path.join(folder, "config.toml")))
+        found = tomllib.loads(read_text(os.path.join(codex_folder(), "config.toml")))
     except tomllib.TOMLDecodeError:
         return {}
     return {key: found[key] for key in _LOGIN_SETTINGS if isinstance(found.get(key), str)}

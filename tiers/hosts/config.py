@@ -57,7 +57,8 @@ class Registration:
     """The folder that a linked worktree needs, if the host is to run the main checkout's hooks."""
 
     events: Mapping[str, str] = field(default_factory=dict)
-    """The host's name for an event, where it differs; empty for one that it lacks."""
+    """The host's name for an event, where it differs."""
+    lacks: tuple[str, ...] = ()
     matchers: Mapping[str, str] = field(default_factory=dict)
     timeouts: Mapping[str, int] = field(default_factory=dict)
     hook_fields: Mapping[str, object] = field(default_factory=dict)

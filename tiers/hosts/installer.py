@@ -163,8 +163,9 @@ class Installer:
         spec, found = self.spec, {}
         command = hook_command(spec.host, self._shell())
         for usual_name, (group,) in json.loads(render("hooks.json"))["hooks"].items():
-            if not (event := spec.events.get(usual_name, usual_name)):
+            if usual_name in spec.lacks:
                 continue
+            event = spec.events.get(usual_name, usual_name)
             (hook,) = group["hooks"]
             hook |= {"command": command, **spec.hook_fields}
             if root:

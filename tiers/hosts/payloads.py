@@ -15,6 +15,7 @@ from tiers.hosts.hook_events import (
     Spawn,
     Stop,
 )
+from tiers.system import IS_WINDOWS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,9 +28,8 @@ _STOPS = ("Stop", "SubagentStop", "PreCompact", "SessionEnd")
 _FILE_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
 
-def text_at(payload: dict[str, Any], *keys: str) -> str:
+def text_at(value: Any, *keys: str) -> str:
     """Return the text under a path of keys, or nothing."""
-    value: Any = payload
     for key in keys:
         if not isinstance(value, dict):
             return ""
@@ -59,6 +59,9 @@ class Hook:
 
     host: str
     can_allow = False
+    shell_tools: tuple[str, ...] = ("Bash", "PowerShell")
+    # Where the host names the folder in which the session began, if it does.
+    launch_variable = ""
 
     def parse(self, payload: dict[str, Any]) -> HookEvent | None:
         """Return the event, or None for one that Tiers has no use for. No payload may raise."""
@@ -67,19 +70,16 @@ class Hook:
             return None
         caller = Caller(
             folder=folder,
-            launch_folder=self.launch_folder(folder),
+            launch_folder=os.environ.get(self.launch_variable, folder),
             session=text_at(payload, "session_id"),
             agent_id=text_at(payload, "agent_id"),
             agent_type=text_at(payload, "agent_type").lower() or "main",
         )
         if name == "PreToolUse":
-            command = ""
-            if payload.get("tool_name") in ("Bash", "PowerShell"):
-                command = text_at(payload, "tool_input", "command")
             return BeforeTool(
                 name,
                 caller,
-                command=command,
+                command=self.command(payload),
                 edits=self.edits(payload),
                 is_powershell=self.is_powershell(payload),
                 leaves_sandbox=_leaves_sandbox(payload.get("tool_input")),
@@ -122,14 +122,17 @@ class Hook:
         """Return whether a transcript has changed since a time, if that is cheap to tell."""
         return False
 
-    def launch_folder(self, folder: str) -> str:
-        return folder
+    def command(self, payload: dict[str, Any]) -> str:
+        if payload.get("tool_name") not in self.shell_tools:
+            return ""
+        return text_at(payload, "tool_input", "command")
 
     def edits(self, payload: dict[str, Any]) -> list[Edit]:
         return []
 
     def is_powershell(self, payload: dict[str, Any]) -> bool:
-        return payload.get("tool_name") == "PowerShell"
+        # Most hosts have one name for the tool, whichever shell runs it.
+        return IS_WINDOWS
 
     def outcome(self, payload: dict[str, Any]) -> Outcome:
         return "passed"

@@ -27,6 +27,7 @@ _EDIT_KEYS = {
 class ClaudeHook(Hook):
     host = "claude"
     can_allow = True
+    launch_variable = "CLAUDE_PROJECT_DIR"
 
     def parse(self, payload: dict[str, Any]) -> HookEvent | None:
         # Cursor can run these hooks too, and blocks a call on a reply that it does not expect.
@@ -34,8 +35,8 @@ class ClaudeHook(Hook):
             return None
         return super().parse(payload)
 
-    def launch_folder(self, folder: str) -> str:
-        return os.environ.get("CLAUDE_PROJECT_DIR", folder)
+    def is_powershell(self, payload: dict[str, Any]) -> bool:
+        return payload.get("tool_name") == "PowerShell"
 
     def edits(self, payload: dict[str, Any]) -> list[Edit]:
         keys = _EDIT_KEYS.get(text_at(payload, "tool_name"))

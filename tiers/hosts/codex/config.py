@@ -65,7 +65,7 @@ REGISTRATION = Registration(
     next_step="Codex runs hooks only once you trust them; it asks at its next start.",
     hooks_path=_hooks_path,
     worktree_folder=".codex",
-    events={"PostToolUseFailure": ""},
+    lacks=("PostToolUseFailure",),
     # Codex allows no more here, and warns at every start of a hook that asks for it.
     timeouts={"SessionEnd": 3},
     beside_each_skill={"agents/openai.yaml": _POLICY},

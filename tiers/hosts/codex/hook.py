@@ -6,7 +6,6 @@ import os
 
 from tiers.hosts.hook_events import AfterTool, Edit, HookEvent
 from tiers.hosts.payloads import Hook, patch_edits, text_at
-from tiers.system import IS_WINDOWS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,10 +35,6 @@ class CodexHook(Hook):
         if payload.get("tool_name") != "apply_patch":
             return []
         return patch_edits(text_at(payload, "tool_input", "command"))
-
-    def is_powershell(self, payload: dict[str, Any]) -> bool:
-        # The tool is called Bash whichever shell runs it.
-        return IS_WINDOWS
 
     def outcome(self, payload: dict[str, Any]) -> Outcome:
         # Codex gives bare output and no exit code, so any command may have failed.

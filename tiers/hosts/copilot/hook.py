@@ -9,9 +9,8 @@ from __future__ import annotations
 import os
 
 from tiers.hosts.copilot import IN_PROJECT, hooks_path, sessions_folder
-from tiers.hosts.hook_events import AfterTool, BeforeTool, Edit, Prompt, Stop
+from tiers.hosts.hook_events import AfterTool, Edit, Prompt, Stop
 from tiers.hosts.payloads import Hook, patch_edits, text_at
-from tiers.system import IS_WINDOWS
 from tiers.system.files import read_text
 
 TYPE_CHECKING = False
@@ -29,6 +28,8 @@ _ENDING = "<shellId: "
 class CopilotHook(Hook):
     host = "copilot"
     can_allow = True
+    shell_tools = SHELLS
+    launch_variable = "COPILOT_PROJECT_DIR"
 
     def parse(self, payload: dict[str, Any]) -> HookEvent | None:
         if agent := text_at(payload, "agent_id"):
@@ -40,8 +41,6 @@ class CopilotHook(Hook):
 
             # A subagent's task begins with what it was given at its start.
             event.text = event.text.rpartition(CLOSE)[2]
-        elif isinstance(event, BeforeTool):
-            event.command = _command(payload)
         elif isinstance(event, Stop) and not event.transcripts:
             path = os.path.join(sessions_folder(), event.caller.session, "events.jsonl")
             if os.path.isfile(path):
@@ -58,17 +57,12 @@ class CopilotHook(Hook):
         # It runs every file's hooks. The user's are kept, since they run in untrusted folders too.
         return IN_PROJECT in os.environ and _is_registered(None)
 
-    def launch_folder(self, folder: str) -> str:
-        return os.environ.get("COPILOT_PROJECT_DIR", folder)
-
     def edits(self, payload: dict[str, Any]) -> list[Edit]:
         return edits_of(text_at(payload, "tool_name"), payload.get("tool_input"))
 
-    def is_powershell(self, payload: dict[str, Any]) -> bool:
-        return IS_WINDOWS
-
     def after_tool(self, name: str, caller: Caller, payload: dict[str, Any]) -> AfterTool:
-        command, output = _command(payload), text_at(payload, "tool_result", "text_result_for_llm")
+        command = self.command(payload)
+        output = text_at(payload, "tool_result", "text_result_for_llm")
         if not command:
             paths = [edit.path for edit in self.edits(payload)]
             path = text_at(payload, "tool_input", "path") or "".join(paths[:1])
@@ -93,20 +87,13 @@ def _is_registered(root: str | None) -> bool:
     return "run.py" in read_text(hooks_path(root))
 
 
-def _command(payload: dict[str, Any]) -> str:
-    if payload.get("tool_name") not in SHELLS:
-        return ""
-    return text_at(payload, "tool_input", "command")
-
-
 def edits_of(tool: str, given: Any) -> list[Edit]:
     if tool not in _EDITORS:
         return []
-    call = {"given": given}
-    path = text_at(call, "given", "path")
+    path = text_at(given, "path")
     if not path:
         # Some models are given a patch tool instead, whose input may be bare text.
-        return patch_edits(text_at(call, "given") or text_at(call, "given", "input"))
+        return patch_edits(text_at(given) or text_at(given, "input"))
     if "file_text" in given:
         return [Edit(path, text_at(given, "file_text"), is_partial=False)]
     if given.get("command") == "view":

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from tiers.hosts.config import Diagnosis, InstructionFiles, Registration, Root, read_settings
-from tiers.hosts.gemini import gemini_folder
+from tiers.hosts.gemini import EVENTS, gemini_folder
 from tiers.hosts.instruction_files import Loaded, watched
 from tiers.project.paths import Project
 
@@ -53,14 +53,8 @@ REGISTRATION = Registration(
     next_step="Gemini CLI runs a project's hooks only when started in its root, once trusted.",
     hooks_path=_settings_path,
     hooks_file="shared",
-    events={
-        "UserPromptSubmit": "BeforeAgent",
-        "PreToolUse": "BeforeTool",
-        "PostToolUse": "AfterTool",
-        "Stop": "AfterAgent",
-        # It has a PreCompress, but that fires before every request.
-        **dict.fromkeys(["PreCompact", "PostToolUseFailure", "SubagentStart", "SubagentStop"], ""),
-    },
+    events=EVENTS,
+    lacks=("SubagentStart", "SubagentStop", "PostToolUseFailure", "PreCompact"),
     matchers={
         "BeforeTool": "^(run_shell_command|replace|write_file|invoke_agent)$",
         "AfterTool": "^(run_shell_command|replace|write_file|read_file)$",

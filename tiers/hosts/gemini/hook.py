@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from tiers.hosts.hook_events import AfterTool, BeforeTool, Caller, Edit, Prompt, Spawn, Stop
+from tiers.hosts.gemini import EVENTS
+from tiers.hosts.hook_events import AfterTool, BeforeTool, Caller, Edit, Prompt, Spawn
 from tiers.hosts.payloads import Hook, text_at
-from tiers.system import IS_WINDOWS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 SHELL_TOOL = "run_shell_command"
 _TRAILERS = ("Exit Code", "Signal", "Background PIDs", "Process Group PGID")
+_USUAL_NAMES = {own: usual for usual, own in EVENTS.items()}
 _ESCAPED = "(Above, &lt; and &gt; stand for the less-than and greater-than signs. Type the signs.)"
 
 
@@ -31,31 +32,19 @@ class Delegation(Spawn):
 
 class GeminiHook(Hook):
     host = "gemini"
+    shell_tools = (SHELL_TOOL,)
+    launch_variable = "GEMINI_PROJECT_DIR"
 
     def parse(self, payload: dict[str, Any]) -> HookEvent | None:
-        name, folder = text_at(payload, "hook_event_name"), text_at(payload, "cwd")
-        if not folder:
-            return None
-        caller = Caller(
-            folder=folder,
-            launch_folder=os.environ.get("GEMINI_PROJECT_DIR", folder),
-            session=text_at(payload, "session_id"),
-            agent_id="",
-            agent_type="main",
-        )
-        if name == "BeforeTool":
-            return _before_tool(name, caller, payload)
-        if name == "AfterTool":
-            return _after_tool(name, caller, payload)
-        if name == "BeforeAgent":
-            return Prompt(name, caller, text=without_hook_context(text_at(payload, "prompt")))
-        if name == "SessionStart":
-            is_resumed = payload.get("source") == "resume"
-            return Spawn(name, caller, is_subagent=False, is_resumed=is_resumed)
-        if name in ("AfterAgent", "SessionEnd"):
-            paths = filter(os.path.isfile, [text_at(payload, "transcript_path")])
-            return Stop(name, caller, transcripts=[os.path.abspath(path) for path in paths])
-        return None
+        name = text_at(payload, "hook_event_name")
+        event = super().parse(payload | {"hook_event_name": _USUAL_NAMES.get(name)})
+        if isinstance(event, BeforeTool) and payload.get("tool_name") == "invoke_agent":
+            return _delegation(event.caller, payload.get("tool_input"))
+        if isinstance(event, Prompt):
+            event.text = without_hook_context(event.text)
+        if event:
+            event.name = name
+        return event
 
     def render(self, event: HookEvent, reply: Reply) -> dict[str, Any]:
         output: dict[str, Any] = {}
@@ -74,12 +63,23 @@ class GeminiHook(Hook):
             output["systemMessage"] = reply.notice
         return output
 
+    def edits(self, payload: dict[str, Any]) -> list[Edit]:
+        return edits_of(text_at(payload, "tool_name"), payload.get("tool_input"))
 
-def _before_tool(name: str, caller: Caller, payload: dict[str, Any]) -> HookEvent | None:
-    tool, given = text_at(payload, "tool_name"), payload.get("tool_input")
-    if tool != "invoke_agent":
-        command, edits = _command(payload), edits_of(tool, given)
-        return BeforeTool(name, caller, command=command, edits=edits, is_powershell=IS_WINDOWS)
+    def after_tool(self, name: str, caller: Caller, payload: dict[str, Any]) -> AfterTool:
+        # The client drops context for a call with an error, yet a lesson would count as shown.
+        if text_at(payload, "tool_response", "error", "message"):
+            return AfterTool(name, caller, outcome="ignored", command="", output="")
+        if command := self.command(payload):
+            output, outcome = shell_result(text_at(payload, "tool_response", "llmContent"))
+            return AfterTool(name, caller, outcome=outcome, command=command, output=output)
+        path = text_at(payload, "tool_input", "file_path")
+        if path:
+            path = os.path.join(caller.folder, path)
+        return AfterTool(name, caller, outcome="passed", command="", output="", path=path)
+
+
+def _delegation(caller: Caller, given: object) -> Delegation | None:
     # The reply replaces the whole input, and a hook can print only text.
     if not isinstance(given, dict) or not all(isinstance(part, str) for part in given.values()):
         return None
@@ -87,25 +87,6 @@ def _before_tool(name: str, caller: Caller, payload: dict[str, Any]) -> HookEven
         return None
     caller.agent_id = caller.agent_type = text_at(given, "agent_name").lower() or "subagent"
     return Delegation(caller, given)
-
-
-def _after_tool(name: str, caller: Caller, payload: dict[str, Any]) -> AfterTool:
-    # The client drops context for a call with an error, and a lesson would still count as shown.
-    if text_at(payload, "tool_response", "error", "message"):
-        return AfterTool(name, caller, outcome="ignored", command="", output="")
-    if command := _command(payload):
-        output, outcome = shell_result(text_at(payload, "tool_response", "llmContent"))
-        return AfterTool(name, caller, outcome=outcome, command=command, output=output)
-    path = text_at(payload, "tool_input", "file_path")
-    if path:
-        path = os.path.join(caller.folder, path)
-    return AfterTool(name, caller, outcome="passed", command="", output="", path=path)
-
-
-def _command(payload: dict[str, Any]) -> str:
-    if payload.get("tool_name") != SHELL_TOOL:
-        return ""
-    return text_at(payload, "tool_input", "command")
 
 
 def _explained(context: str) -> str:

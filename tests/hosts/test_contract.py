@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 from samples import SAMPLES
@@ -131,6 +132,19 @@ def test_installing_can_be_repeated_and_undone(bare, host):
     assert (bare.snapshot(root), setup.diagnose(root).status) == (installed, "ok")
     setup.uninstall(root, was_created=True)
     assert bare.snapshot(root) == before
+
+
+def test_broken_settings_stop_an_uninstall_only_if_they_hold_our_hooks(bare, host):
+    setup, root = hosts.setup(host), str(bare.root)
+    path = Path(setup.install(root).settings)
+    if path.suffix == ".json":
+        path.write_text(path.read_text()[:-3])
+        with pytest.raises(TiersError):
+            setup.uninstall(root, was_created=True)
+    path.write_text("{ // mine")
+    setup.uninstall(root, was_created=True)
+    assert [name for name in setup.files(root) if os.path.exists(name)] == [str(path)]
+    assert path.read_text() == "{ // mine"
 
 
 def test_what_the_main_instruction_file_says_is_known(bare, host):

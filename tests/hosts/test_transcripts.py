@@ -18,6 +18,7 @@ from tiers.hosts.jsonl import Position
 from tiers.hosts.reader import whole_transcript
 from tiers.session.locate import project_transcripts
 from tiers.system import limits
+from tiers.system.errors import TiersError
 from tiers.worker import backlog
 from tiers.worker.reflect import reflect
 
@@ -113,12 +114,19 @@ def test_unknown_and_damaged_records_are_counted_and_cost_no_others():
     assert position.skipped == 4
 
 
+def test_a_transcript_in_utf_16_is_refused(tmp_path):
+    path = tmp_path / "wide.jsonl"
+    path.write_bytes(encoded(user(RULE)).decode().encode("utf-16"))
+    with pytest.raises(TiersError, match="not a transcript"):
+        list(whole_transcript(str(path)))
+
+
 def test_a_line_over_the_limit_is_skipped(monkeypatch):
     monkeypatch.setattr(limits, "TRANSCRIPT_LINE_BYTES", 500)
     assert words(encoded(user("x" * 2000), user(RULE))) == [RULE]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252"])
 def test_a_transcript_saved_again_on_windows_reads_the_same(encoding):
     data = encoded(user("café"), user(RULE)).decode().replace("\n", "\r\n").encode(encoding)
     assert words(data) == ["café", RULE]
@@ -135,7 +143,9 @@ SAMPLE = encoded(
 SAMPLE = SAMPLE.replace(b"\n", b"", 1) + b'{"type": "novel"}\nbroken\n'
 
 
-@given(st.lists(st.integers(0, 2 * len(SAMPLE)), max_size=12), st.sampled_from(["utf-8", "utf-16"]))
+@given(
+    st.lists(st.integers(0, 2 * len(SAMPLE)), max_size=12), st.sampled_from(["utf-8", "utf-8-sig"])
+)
 def test_any_split_into_appends_gives_the_same_events(cuts, encoding):
     data, whole, position, carried = SAMPLE.decode().encode(encoding), Position(), Position(), {}
     events = []

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import json
 import os
 import sys
@@ -16,7 +15,6 @@ import msgspec
 from tiers.hosts.turns import JsonObject
 from tiers.system import limits
 from tiers.system.errors import TiersError
-from tiers.text.decode import with_byte_order
 
 _decode_line = msgspec.json.Decoder().decode
 _decode_one = json.JSONDecoder(strict=False).raw_decode
@@ -69,12 +67,8 @@ def read_records(file: BinaryIO, position: Position) -> Iterator[tuple[int, Json
 
     A last line with no line end counts only if it parses whole; it may be half written.
     """
-    file.seek(0)
-    start = file.read(4)
-    encoding, bom = with_byte_order(start, json.detect_encoding(start))
-    position.offset = max(position.offset, len(bom))
     file.seek(position.offset)
-    for line, size in _utf8_lines(file) if encoding == "utf-8" else _wide_lines(file, encoding):
+    for line, size in _lines(file):
         ended = line.endswith(b"\n")
         try:
             records, whole = [_decode_line(line)], True
@@ -94,7 +88,8 @@ def read_records(file: BinaryIO, position: Position) -> Iterator[tuple[int, Json
             return
 
 
-def _utf8_lines(file: BinaryIO) -> Iterator[tuple[bytes, int]]:
+def _lines(file: BinaryIO) -> Iterator[tuple[bytes, int]]:
+    """Yield each line and its size on disk, without ever holding one that is over the limit."""
     limit = limits.TRANSCRIPT_LINE_BYTES
     while line := file.readline(limit):
         size = len(line)
@@ -104,27 +99,6 @@ def _utf8_lines(file: BinaryIO) -> Iterator[tuple[bytes, int]]:
             size += len(line)
             line = b"too long\n" if line else b"too long"
         yield line, size
-
-
-def _wide_lines(file: BinaryIO, encoding: str) -> Iterator[tuple[bytes, int]]:
-    """Lines of a transcript that Windows re-saved as UTF-16, with their sizes on disk."""
-    decoder = codecs.getincrementaldecoder(encoding)("surrogatepass")
-    rest, dropped = "", 0
-    while chunk := file.read(1 << 20):
-        *lines, rest = (rest + decoder.decode(chunk)).split("\n")
-        for line in lines:
-            narrow, size = _narrowed(f"{line}\n", encoding)
-            if dropped:
-                narrow, size, dropped = b"too long\n", size + dropped, 0
-            yield narrow, size
-        if len(rest) > limits.TRANSCRIPT_LINE_BYTES:
-            rest, dropped = "", dropped + _narrowed(rest, encoding)[1]
-    if rest and not dropped:
-        yield _narrowed(rest, encoding)
-
-
-def _narrowed(line: str, encoding: str) -> tuple[bytes, int]:
-    return line.encode("utf-8", "replace"), len(line.encode(encoding, "surrogatepass"))
 
 
 def _salvage(line: bytes) -> tuple[list[Any], bool]:

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-import codecs
 import json
 import os
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
-import orjson
+import msgspec
 
+from tiers.hosts.turns import JsonObject
 from tiers.system import limits
 from tiers.system.errors import TiersError
-from tiers.text.decode import with_byte_order
 
-Record = dict[str, Any]
+_decode_line = msgspec.json.Decoder().decode
 _decode_one = json.JSONDecoder(strict=False).raw_decode
 
 
@@ -30,38 +30,49 @@ class Position:
     stop: int = sys.maxsize
 
 
-def open_transcript(path: str) -> BinaryIO:
+@contextmanager
+def open_transcript(path: str) -> Iterator[BinaryIO]:
     # A pipe or a device may never end.
     if os.path.exists(path) and not os.path.isfile(path):
         raise TiersError(f"Cannot read the transcript {path}, which is not a file; check the path.")
     try:
-        if path.endswith(".zst"):
-            from tiers.hosts.compressed import open_compressed
-
-            return open_compressed(path)
-        return open(path, "rb", buffering=1 << 20)
+        file = open(path, "rb", buffering=1 << 20)  # noqa: SIM115
     except OSError as error:
         raise TiersError(
             f"Cannot read the transcript {path} ({error.strerror}); check the path and its "
             "permissions."
         ) from None
+    with file:
+        if path.endswith(".zst"):
+            yield from _unpacked(file)
+        else:
+            yield file
 
 
-def read_records(file: BinaryIO, position: Position) -> Iterator[tuple[int, Record]]:
+def _unpacked(file: BinaryIO) -> Iterator[BinaryIO]:
+    # Few transcripts are compressed, and a Python can be built without this module.
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    try:
+        with zstd.ZstdFile(file) as unpacked:
+            yield cast(BinaryIO, unpacked)
+    except (zstd.ZstdError, EOFError) as error:
+        raise TiersError(f"Cannot unpack the transcript {file.name} ({error}).") from None
+
+
+def read_records(file: BinaryIO, position: Position) -> Iterator[tuple[int, JsonObject]]:
     """Yield line numbers and records, advancing `position` past each line once it is consumed.
 
     A last line with no line end counts only if it parses whole; it may be half written.
     """
-    file.seek(0)
-    start = file.read(4)
-    encoding, bom = with_byte_order(start, json.detect_encoding(start))
-    position.offset = max(position.offset, len(bom))
     file.seek(position.offset)
-    for line, size in _utf8_lines(file) if encoding == "utf-8" else _wide_lines(file, encoding):
+    for line, size in _lines(file):
         ended = line.endswith(b"\n")
         try:
-            records, whole = [orjson.loads(line)], True
-        except orjson.JSONDecodeError:
+            records, whole = [_decode_line(line)], True
+        except (msgspec.DecodeError, ValueError, RecursionError):
             records, whole = _salvage(line)
         if not ended and not whole:
             return
@@ -77,7 +88,8 @@ def read_records(file: BinaryIO, position: Position) -> Iterator[tuple[int, Reco
             return
 
 
-def _utf8_lines(file: BinaryIO) -> Iterator[tuple[bytes, int]]:
+def _lines(file: BinaryIO) -> Iterator[tuple[bytes, int]]:
+    """Yield each line and its size on disk, without ever holding one that is over the limit."""
     limit = limits.TRANSCRIPT_LINE_BYTES
     while line := file.readline(limit):
         size = len(line)
@@ -87,27 +99,6 @@ def _utf8_lines(file: BinaryIO) -> Iterator[tuple[bytes, int]]:
             size += len(line)
             line = b"too long\n" if line else b"too long"
         yield line, size
-
-
-def _wide_lines(file: BinaryIO, encoding: str) -> Iterator[tuple[bytes, int]]:
-    """Lines of a transcript that Windows re-saved as UTF-16, with their sizes on disk."""
-    decoder = codecs.getincrementaldecoder(encoding)("surrogatepass")
-    rest, dropped = "", 0
-    while chunk := file.read(1 << 20):
-        *lines, rest = (rest + decoder.decode(chunk)).split("\n")
-        for line in lines:
-            narrow, size = _narrowed(f"{line}\n", encoding)
-            if dropped:
-                narrow, size, dropped = b"too long\n", size + dropped, 0
-            yield narrow, size
-        if len(rest) > limits.TRANSCRIPT_LINE_BYTES:
-            rest, dropped = "", dropped + _narrowed(rest, encoding)[1]
-    if rest and not dropped:
-        yield _narrowed(rest, encoding)
-
-
-def _narrowed(line: str, encoding: str) -> tuple[bytes, int]:
-    return line.encode("utf-8", "replace"), len(line.encode(encoding, "surrogatepass"))
 
 
 def _salvage(line: bytes) -> tuple[list[Any], bool]:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from tiers.hosts.claude import claude_folder
+from tiers.hosts.claude import claude_folder, project_folder
 from tiers.hosts.hook_events import Edit
-from tiers.hosts.payloads import CommonHook, text_at
+from tiers.hosts.payloads import Hook, text_at
 from tiers.system.files import modified, read_text
 
 TYPE_CHECKING = False
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from tiers.hosts.hook_events import HookEvent, Outcome
-    from tiers.hosts.protocols import Hook
     from tiers.project.paths import Project
 
 # For each tool that edits: the keys of its path and of its new text.
@@ -25,9 +24,10 @@ _EDIT_KEYS = {
 }
 
 
-class ClaudeHook(CommonHook):
+class ClaudeHook(Hook):
     host = "claude"
     can_allow = True
+    launch_variable = "CLAUDE_PROJECT_DIR"
 
     def parse(self, payload: dict[str, Any]) -> HookEvent | None:
         # Cursor can run these hooks too, and blocks a call on a reply that it does not expect.
@@ -35,8 +35,8 @@ class ClaudeHook(CommonHook):
             return None
         return super().parse(payload)
 
-    def launch_folder(self, folder: str) -> str:
-        return os.environ.get("CLAUDE_PROJECT_DIR", folder)
+    def is_powershell(self, payload: dict[str, Any]) -> bool:
+        return payload.get("tool_name") == "PowerShell"
 
     def edits(self, payload: dict[str, Any]) -> list[Edit]:
         keys = _EDIT_KEYS.get(text_at(payload, "tool_name"))
@@ -55,8 +55,6 @@ class ClaudeHook(CommonHook):
         return "passed"
 
     def has_written_since(self, project: Project, seconds: float) -> bool:
-        from tiers.hosts.claude.slug import project_folder
-
         folder = project_folder(project.root)
         if not os.path.isdir(folder):
             return False
@@ -75,5 +73,5 @@ class PluginHook(ClaudeHook):
         return any("run.py claude" in text.replace("'", "") for text in texts)
 
 
-HOOK: Hook = ClaudeHook()
-PLUGIN_HOOK: Hook = PluginHook()
+HOOK = ClaudeHook()
+PLUGIN_HOOK = PluginHook()

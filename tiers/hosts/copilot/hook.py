@@ -9,24 +9,27 @@ from __future__ import annotations
 import os
 
 from tiers.hosts.copilot import IN_PROJECT, hooks_path, sessions_folder
-from tiers.hosts.copilot.tools import SHELLS, edits_of, shell_result
-from tiers.hosts.hook_events import AfterTool, BeforeTool, Prompt, Stop
-from tiers.hosts.payloads import CommonHook, text_at
-from tiers.system import IS_WINDOWS
+from tiers.hosts.hook_events import AfterTool, Edit, Prompt, Stop
+from tiers.hosts.payloads import Hook, patch_edits, text_at
 from tiers.system.files import read_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from tiers.hosts.hook_events import Caller, Edit, HookEvent, Outcome, Reply
-    from tiers.hosts.protocols import Hook
+    from tiers.hosts.hook_events import Caller, HookEvent, Outcome, Reply
     from tiers.project.paths import Project
 
+SHELLS = ("Bash", "bash", "PowerShell", "powershell")
+_EDITORS = ("Edit", "Write", "edit", "create", "str_replace_editor", "apply_patch")
+_ENDING = "<shellId: "
 
-class CopilotHook(CommonHook):
+
+class CopilotHook(Hook):
     host = "copilot"
     can_allow = True
+    shell_tools = SHELLS
+    launch_variable = "COPILOT_PROJECT_DIR"
 
     def parse(self, payload: dict[str, Any]) -> HookEvent | None:
         if agent := text_at(payload, "agent_id"):
@@ -38,8 +41,6 @@ class CopilotHook(CommonHook):
 
             # A subagent's task begins with what it was given at its start.
             event.text = event.text.rpartition(CLOSE)[2]
-        elif isinstance(event, BeforeTool):
-            event.command = _command(payload)
         elif isinstance(event, Stop) and not event.transcripts:
             path = os.path.join(sessions_folder(), event.caller.session, "events.jsonl")
             if os.path.isfile(path):
@@ -56,17 +57,12 @@ class CopilotHook(CommonHook):
         # It runs every file's hooks. The user's are kept, since they run in untrusted folders too.
         return IN_PROJECT in os.environ and _is_registered(None)
 
-    def launch_folder(self, folder: str) -> str:
-        return os.environ.get("COPILOT_PROJECT_DIR", folder)
-
     def edits(self, payload: dict[str, Any]) -> list[Edit]:
         return edits_of(text_at(payload, "tool_name"), payload.get("tool_input"))
 
-    def is_powershell(self, payload: dict[str, Any]) -> bool:
-        return IS_WINDOWS
-
-    def _after_tool(self, name: str, caller: Caller, payload: dict[str, Any]) -> AfterTool:
-        command, output = _command(payload), text_at(payload, "tool_result", "text_result_for_llm")
+    def after_tool(self, name: str, caller: Caller, payload: dict[str, Any]) -> AfterTool:
+        command = self.command(payload)
+        output = text_at(payload, "tool_result", "text_result_for_llm")
         if not command:
             paths = [edit.path for edit in self.edits(payload)]
             path = text_at(payload, "tool_input", "path") or "".join(paths[:1])
@@ -91,11 +87,28 @@ def _is_registered(root: str | None) -> bool:
     return "run.py" in read_text(hooks_path(root))
 
 
-def _command(payload: dict[str, Any]) -> str:
-    if payload.get("tool_name") not in SHELLS:
-        return ""
-    return text_at(payload, "tool_input", "command")
+def edits_of(tool: str, given: Any) -> list[Edit]:
+    if tool not in _EDITORS:
+        return []
+    path = text_at(given, "path")
+    if not path:
+        # Some models are given a patch tool instead, whose input may be bare text.
+        return patch_edits(text_at(given) or text_at(given, "input"))
+    if "file_text" in given:
+        return [Edit(path, text_at(given, "file_text"), is_partial=False)]
+    if given.get("command") == "view":
+        return []
+    return [Edit(path, text_at(given, "new_str"), text_at(given, "old_str"))]
 
 
-HOOK: Hook = CopilotHook()
-BORROWED_HOOK: Hook = BorrowedHook()
+def shell_result(text: str) -> tuple[str, int | None]:
+    """Return a command's own output, and its exit code unless it is still running."""
+    output, found, rest = text.rpartition(_ENDING)
+    code = rest.partition(">")[0].partition(" completed with exit code ")[2]
+    if not found or not code.removeprefix("-").isdecimal():
+        return text, None
+    return output.removesuffix("\n"), int(code)
+
+
+HOOK = CopilotHook()
+BORROWED_HOOK = BorrowedHook()

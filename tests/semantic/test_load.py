@@ -48,6 +48,16 @@ def test_importance_then_strength_decide_what_fits(shop):
     ]
 
 
+def test_a_recent_note_takes_the_place_of_a_slightly_more_important_old_one(shop):
+    shop.configure(budget=470)
+    recent = shop.note("a.md", "---\nupdated: 2021-01-01\n---\n" + "apples " * 12)
+    # Ties go to the later file, so only the note's own date may speak for it.
+    os.utime(recent, (1e9, 1e9))
+    shop.note("b.md", "---\nupdated: 2020-01-01\nimportance: 0.55\n---\n" + "pears " * 12)
+    loaded = shop.spawn()
+    assert ("apples" in loaded, "pears" in loaded) == (True, False)
+
+
 def test_every_hook_output_stays_under_the_hosts_cap(shop):
     shop.configure(budget=9500, recall_limit=10)
     for n in range(40):

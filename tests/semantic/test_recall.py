@@ -60,3 +60,12 @@ def test_at_most_three_come_and_an_old_one_shows_its_age(shop):
     for n in range(5):
         os.utime(shop.note(f"n{n}.md", f"Kafka consumer lag, case {n}."), (1e9, 1e9))
     assert shop.prompt("kafka consumer lag").count("(from 2001-") == 3
+
+
+@pytest.mark.parametrize("rest", ["", "\n- Invoices are rounded half up."], ids=["whole", "part"])
+def test_what_a_newer_note_overrides_is_not_recalled(shop, rest):
+    shop.note("api.md", f"- The billing API runs on port 8080.{rest}")
+    assert "8080" in shop.prompt("which port is the billing API on?")
+    assert shop.json("remember", "The billing API runs on port 9090.")["overrides"]
+    given = shop.prompt("which port is the billing API on?")
+    assert ("8080" in given, "9090" in given) == (False, True)

@@ -1,0 +1,3 @@
+# Written by `tiers init`.
+policy:
+  allow_implicit_invocation: false

@@ -1,0 +1,16 @@
+PRAGMA journal_mode = delete;
+PRAGMA user_version = 0;
+BEGIN TRANSACTION;
+CREATE TABLE message (id, session_id, time_created, time_updated, data);
+INSERT INTO "message" VALUES('msg_1798554307884','ses_1798554307884',1798554307885,1798554307885,'{"time": {"created": 1798554307885, "completed": 1798554307885}, "role": "user"}');
+INSERT INTO "message" VALUES('msg_1798554307887','ses_1798554307884',1798554307887,1798554307887,'{"time": {"created": 1798554307887, "completed": 1798554307887}, "role": "user"}');
+INSERT INTO "message" VALUES('msg_1798554307889','ses_1798554307884',1798554307889,1798554307889,'{"time": {"created": 1798554307889, "completed": 1798554307889}, "role": "user"}');
+CREATE TABLE part (id, message_id, session_id, time_updated, data);
+INSERT INTO "part" VALUES('prt_1798554307886','msg_1798554307884','ses_1798554307884',1798554307885,'{"type": "text", "text": "Never feed the zebras.   "}');
+INSERT INTO "part" VALUES('prt_1798554307888','msg_1798554307887','ses_1798554307884',1798554307887,'{"type": "text", "text": "Show me the cart module, and then the next one, and the next one, and the next one, and the next one, and the next one, and the next one, and the next one, and the next one, and the next one, and the next one, and the next one, and the next one, and the next one, and the next one, and the next one, and the next one, and the next one, and the next one, and the next one, and the next one, and the next one, and the next one, and the next one, and the next one, and the next one, and the next one, and the next one, and the next one, and the next one, and the next one, and the last."}');
+INSERT INTO "part" VALUES('prt_1798554307890','msg_1798554307889','ses_1798554307884',1798554307889,'{"type": "text", "text": "Always use tabs in Makefiles."}');
+CREATE TABLE session (id, parent_id, directory, permission, time_created, time_updated);
+INSERT INTO "session" VALUES('ses_1798554307884',NULL,'@ROOT@',NULL,1798554307884,1798554307884);
+CREATE TABLE session_message (id, session_id, type, seq, time_updated, data);
+CREATE TABLE session_v2 (id, parent_id, directory, permission, time_created, time_updated);
+COMMIT;

@@ -1,7 +1,7 @@
 """Runs `tiers` in a fork of a process that has already imported it.
 
 Imports are most of what a command costs. Each run still has its own process, folder, environment
-and streams, and exits as the installed command does.
+and streams, and the exit status that the installed command would have.
 """
 
 import gc
@@ -20,6 +20,8 @@ from importlib import import_module
 _READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ")
 # The first starts threads, for which a fork would wait for ever. Few tests need the second.
 _LEFT_OUT = ("tiers.index.embed", "tiers.mcp", "__main__")
+# Tiers imports these at their first use, which most commands reach.
+_LAZY_LIBRARIES = ("frontmatter", "rapidfuzz", "regex", "tree_sitter", "yaml")
 _LONGEST_REQUEST = 100_000
 
 
@@ -89,6 +91,12 @@ def _import_all():
         for module in pkgutil.walk_packages(folder.__path__, f"{folder.__name__}."):
             if not module.name.endswith(_LEFT_OUT):
                 import_module(module.name)
+    for name in _LAZY_LIBRARIES:
+        with suppress(ModuleNotFoundError):
+            import_module(name)
+    # The first text that chardet sees pays for loading its tables.
+    with suppress(ModuleNotFoundError):
+        import_module("chardet").detect(b"Plain text.")
     gc.freeze()
 
 
@@ -123,7 +131,19 @@ def _serve():
     os.umask(umask)
     os.environ.clear()
     os.environ.update(environment)
-    import_module("tiers.cli.main").main()
+    status = _run_command()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    # Taking the interpreter apart would copy every page it shares, and cost more than the command.
+    os._exit(status)
+
+
+def _run_command():
+    try:
+        import_module("tiers.cli.main").main()
+    except SystemExit as stop:
+        return stop.code or 0
+    return 0
 
 
 if __name__ == "__main__":

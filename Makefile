@@ -1,25 +1,47 @@
 # Each target does its own set-up, in .venv and .tools.
-PYTHON ?= python3
 VENV ?= .venv
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := $(VENV)/Scripts
+else
+PYTHON ?= python3
 BIN := $(VENV)/bin
+endif
+NEWEST_PYTHON ?= 3.15
+NEWEST := .tools/python$(NEWEST_PYTHON)
 MODEL := .tools/model
 CLIENTS := .tools/node_modules/.bin
 WINDOWS := .tools/windows
+NPM_INSTALL := npm install --prefix .tools --save-exact --no-audit --no-fund --loglevel error
 
-.PHONY: demo test clients windows lint bench docs
+.PHONY: demo test model browser clients newest windows lint bench docs
 
 demo: $(VENV)/.runs
 	@$(BIN)/python docs/demo.py
 
-test: $(VENV)/.develops
-	-@$(MAKE) --no-print-directory --keep-going $(CLIENTS)/claude $(MODEL)/tokenizer.json
+# Needs only Python and git. Of the tests, only smoke.py runs on Windows.
+test: $(VENV)/.tests
+ifeq ($(OS),Windows_NT)
+	@$(BIN)/pytest --quiet --noconftest tests/windows/smoke.py $(ARGS)
+else
 	@sh tests/run.sh $(BIN) $(ARGS)
+endif
 
-# Needs Linux, and installs Debian's bubblewrap and socat, for the sandboxes, if they are missing.
+model: $(VENV)/.develops $(MODEL)/tokenizer.json
+	@sh tests/run.sh $(BIN) -m model $(ARGS)
+
+# Needs Chromium.
+browser: $(VENV)/.develops
+	@sh tests/run.sh $(BIN) -m browser $(ARGS)
+
+# Needs Linux and npm, and for the sandboxes bubblewrap and socat.
 # In one process: Claude Code's sandbox could not make its sockets in a parallel run.
-clients: $(VENV)/.develops $(CLIENTS)/claude $(CLIENTS)/copilot $(CLIENTS)/opencode2
-	command -v bwrap && command -v socat || { sudo=$$(command -v sudo); $$sudo apt-get update && $$sudo apt-get install --yes bubblewrap socat; }
+clients: $(VENV)/.tests $(CLIENTS)/claude $(CLIENTS)/copilot $(CLIENTS)/opencode2
 	@sh tests/run.sh $(BIN) -m clients -n0 $(ARGS)
+
+# Needs micromamba.
+newest: $(NEWEST)/bin/python
+	@$(MAKE) --no-print-directory test PYTHON=$< VENV=$(NEWEST)-venv
 
 # Needs micromamba, and installs Debian's Wine if there is none.
 windows: $(VENV)/.develops $(WINDOWS)/pwsh/bin/pwsh $(WINDOWS)/.libraries
@@ -49,21 +71,28 @@ $(VENV)/.runs: pyproject.toml
 	$(BIN)/pip install --quiet --editable .
 	@touch $@
 
-$(VENV)/.develops: $(VENV)/.runs
+$(VENV)/.tests: $(VENV)/.runs
+	$(BIN)/pip install --quiet --editable ".[test]"
+	@touch $@
+
+$(VENV)/.develops: $(VENV)/.tests
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	@touch $@
 
 $(CLIENTS)/claude:
-	npm install --prefix .tools --silent @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3
+	$(NPM_INSTALL) @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3
 
 $(CLIENTS)/copilot:
-	npm install --prefix .tools --silent @github/copilot@1.0.102 @google/gemini-cli@0.72.0
+	$(NPM_INSTALL) @github/copilot@1.0.102 @google/gemini-cli@0.72.0
 
 $(CLIENTS)/opencode2:
-	npm install --prefix .tools --silent opencode-ai@1.19.5 @opencode/cli@2.2.5
+	$(NPM_INSTALL) opencode-ai@1.19.5 @opencode/cli@2.2.5
 
-$(MODEL)/tokenizer.json:
+$(MODEL)/tokenizer.json: | $(VENV)/.tests
 	$(BIN)/hf download Xenova/all-MiniLM-L6-v2 onnx/model.onnx tokenizer.json --local-dir $(MODEL) --quiet
+
+$(NEWEST)/bin/python:
+	micromamba create --yes --quiet --prefix $(abspath $(NEWEST)) -c conda-forge python=$(NEWEST_PYTHON)
 
 $(WINDOWS)/pwsh/bin/pwsh:
 	micromamba create --yes --quiet --prefix $(abspath $(WINDOWS)/pwsh) -c conda-forge powershell

@@ -15,7 +15,7 @@ from warm import Warm
 from tiers.setup.install import install
 from tiers.worker.run import upkeep
 
-# All that a test may know of the machine. `make test` sets these.
+# All that a test may know of the machine. tests/run.sh sets these.
 _GIVEN = {
     name: os.environ.get(name)
     for name in (
@@ -29,6 +29,11 @@ _GIVEN = {
     )
 }
 _PROGRAMS = {name: shutil.which(name) for name in ("git", "node", "make", "chromium", "chrome")}
+_MARKS = {
+    **{f"{host}_bin": "clients" for host in ("claude", "codex", "copilot", "gemini", "opencode")},
+    "embed_model": "model",
+    "chromium": "browser",
+}
 
 settings.register_profile(
     "seeded",
@@ -43,6 +48,14 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--cold", action="store_true", help="start a new Python for every command")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark a test by the fixtures it asks for, so that none gets into `make test` by accident."""
+    for item in items:
+        for fixture in _MARKS.keys() & item.fixturenames:
+            item.add_marker(_MARKS[fixture])
 
 
 @pytest.fixture(autouse=True)
@@ -108,7 +121,7 @@ def _client(variable):
     if not _GIVEN[variable]:
         pytest.skip(f"{variable} is not set; `make clients` installs every client from npm")
     if not loopback_only():
-        pytest.skip("a real client runs on loopback only; use `tests/drive_claude.py isolate`")
+        pytest.skip("a real client runs on loopback only, and no network namespace was made")
     return _GIVEN[variable]
 
 
@@ -140,7 +153,7 @@ def opencode_bin(request):
 
 @pytest.fixture
 def embed_model():
-    return _GIVEN["TIERS_TEST_MODEL"] or pytest.skip("TIERS_TEST_MODEL is not set; use `make test`")
+    return _GIVEN["TIERS_TEST_MODEL"] or pytest.skip("there is no model; `make model` fetches one")
 
 
 @pytest.fixture

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Run pytest with whatever `make test` could fetch, and on loopback only where that can be arranged.
+# Run pytest with whatever `make` has fetched, and on loopback only where that can be arranged.
 # Tests that need something missing skip, and say why.
 set -eu
 bin=$1

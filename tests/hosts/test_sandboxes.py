@@ -23,7 +23,7 @@ EMPTY_ANSWER = json.dumps({"operations": [], "summary": "The export was fixed."}
 
 @pytest.fixture
 def bubblewrap():
-    probe = ["bwrap", "--ro-bind", "/", "/", "--unshare-all", "true"]
+    probe = ["bwrap", "--ro-bind", "/", "/", "--proc", "/proc", "--unshare-all", "true"]
     if not all(map(shutil.which, ("bwrap", "socat"))) or subprocess.run(probe).returncode:
         pytest.skip("the clients' sandboxes need bubblewrap, socat and user namespaces")
 

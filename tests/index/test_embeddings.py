@@ -4,9 +4,10 @@ from pathlib import Path
 import pytest
 from records import assistant, user
 
-from tiers.index import embed
-from tiers.index.embed import Embedder
 from tiers.worker.run import upkeep
+
+pytestmark = pytest.mark.model
+embed = pytest.importorskip("tiers.index.embed", reason="`make model` installs the embed extra")
 
 
 @pytest.fixture
@@ -36,7 +37,7 @@ def test_search_and_recall_find_by_meaning_and_hooks_stay_lexical(embedded, monk
 
 def test_vectors_are_cached_by_text_and_model(tmp_path, embed_model):
     files = (Path(embed_model, "onnx/model.onnx"), Path(embed_model, "tokenizer.json"))
-    first, same, other = (Embedder(str(tmp_path / "v.db"), name, *files) for name in "aab")
+    first, same, other = (embed.Embedder(str(tmp_path / "v.db"), n, *files) for n in "aab")
     first.vectors(["hello"])
     assert same.cached("hello") is not None
     assert other.cached("hello") is None

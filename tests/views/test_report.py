@@ -4,12 +4,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 from shop import MISSING_YAML
 
 
 @contextmanager
 def opened_report(shop, chromium, scheme="light"):
+    # `make test` collects this file without playwright.
+    from playwright.sync_api import sync_playwright
+
     url, complaints = Path(shop.json("report")["path"]).as_uri(), []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)

@@ -1,4 +1,7 @@
-"""Tiers in Windows Python, with cmd as the shell. `make windows` runs this under Wine."""
+"""Tiers in Windows Python, with cmd as the shell. `make windows` runs this under Wine.
+
+On Windows itself it is all that `make test` runs, since the other tests need POSIX.
+"""
 
 import json
 import os
@@ -32,7 +35,8 @@ def home(tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(folder))
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(folder / ".claude"))
     # Wine's powershell.exe is a stub, so it is left off the path and hooks are written for cmd.
-    places = (sys.prefix, rf"{sys.prefix}\Library\bin", rf"{os.environ['SYSTEMROOT']}\system32")
+    python = sys.base_prefix
+    places = (python, rf"{python}\Library\bin", rf"{os.environ['SYSTEMROOT']}\system32")
     monkeypatch.setenv("PATH", ";".join(places))
     return folder
 
@@ -89,6 +93,8 @@ def as_an_editor_spells(path):
 @pytest.mark.parametrize("folder", ["Jo Smith", "O'Neil $HOME & co", "100% %OS% é"])
 def test_hooks_run_in_cmd_from_any_folder(shop, folder):
     python = rf"C:\odd\{folder}\python.exe"
+    if not os.path.exists(python):
+        pytest.skip("only `make windows` puts Python in these folders")
     note(RULE)
     tiers("init", "--host", "codex", python=python)
     command = registered(".codex/hooks.json")
@@ -186,9 +192,9 @@ def test_a_program_from_npm_gets_its_arguments_whole(tmp_path, monkeypatch, targ
     (npm / "claude").write_text("#!/bin/sh\n")
     monkeypatch.setenv("PATH", f"{npm};{os.environ['PATH']}")
     # Python stands in for both the client and Node.
-    monkeypatch.setenv("PYTHONHOME", sys.prefix)
-    shutil.copy(sys.executable, npm / "node.exe")
-    shutil.copy(sys.executable, npm / "node_modules" / "claude.exe")
+    monkeypatch.setenv("PYTHONHOME", sys.base_prefix)
+    shutil.copy(Path(sys.base_prefix, "python.exe"), npm / "node.exe")
+    shutil.copy(Path(sys.base_prefix, "python.exe"), npm / "node_modules" / "claude.exe")
     script = npm / "node_modules" / "cli.js"
     script.write_text("import json, sys; print(json.dumps([*sys.argv[1:], sys.stdin.read()]))")
     first = [str(script)] if target == "claude.exe" else []

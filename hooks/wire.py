@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 class _Options:
     strict = False
-    object_hook = object_pairs_hook = None
+    array_hook = object_hook = object_pairs_hook = None
     parse_float = parse_constant = float
     parse_int = int
 

@@ -128,7 +128,7 @@ def replay(files, tally):
     fixed = set()
     with scratch_workspace() as workspace:
         for events in sessions:
-            miner, commands, shown = Miner("", {}), {}, {}
+            miner, commands, shown = Miner(workspace, "", {}), {}, {}
             for event in events:
                 if isinstance(event, Call) and event.tool == SHELL:
                     commands[event.id] = event.subject
@@ -143,7 +143,7 @@ def replay(files, tally):
                 miner.see(event)
                 if len(miner.fixes) > known:
                     fixed.update(key_message(fix.error) for fix in miner.fixes)
-                    miner.save(workspace.state)
+                    miner.save()
                     with revising(workspace, "replay") as revision:
                         learn_fixes(revision)
             judge_replay(shown, {fix.call: fix.solution for fix in miner.fixes}, tally)

@@ -7,7 +7,7 @@ import click
 
 from tiers.notes.note import Note
 from tiers.reflexion.lesson import UNREVIEWED, Lesson, lesson_of
-from tiers.reflexion.match import Failure, Verdict, best_lessons, verdicts
+from tiers.reflexion.match import ErrorOutput, LessonVerdict, best_lessons, verdicts
 from tiers.reflexion.record import SEVERITIES, record
 from tiers.session.locate import current_transcript
 from tiers.text.safe import safe_text
@@ -118,7 +118,7 @@ def add(
 @json_option
 def match(failing: str, as_json: bool) -> None:
     """Match an error on stdin, and explain the verdict. Exits 1 if no lesson applies."""
-    failure = Failure(failing, safe_text(_piped()[-100_000:]))
+    failure = ErrorOutput(failing, safe_text(_piped()[-100_000:]))
     with workspace() as memory:
         found = memory.index.with_repair(verdicts, failure)
         best = best_lessons(found)
@@ -160,7 +160,7 @@ def _described(note: Note) -> dict[str, object]:
     return {"id": note.id, "path": note.path, **vars(lesson_of(note))}
 
 
-def _verdict(verdict: Verdict) -> dict[str, object]:
+def _verdict(verdict: LessonVerdict) -> dict[str, object]:
     return {"id": verdict.lesson, "line": verdict.line, "reason": verdict.reason}
 
 

@@ -53,8 +53,7 @@ def _pasted_lessons(agent: Agent, prompt: str, seen: set[str]) -> list[tuple[str
     output = pasted_output(prompt)
     if not output:
         return []
-    from tiers.reflexion.match import matching_lessons
-    from tiers.reflexion.render import lesson_lines
+    from tiers.reflexion.match import lesson_lines, matching_lessons
 
     best = agent.using_index(lambda index: matching_lessons(index, "", output))
     return [(v.lesson, "\n".join(lesson_lines(v))) for v in best if v.lesson not in seen]

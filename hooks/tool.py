@@ -1,4 +1,4 @@
-"""After a tool call: the lesson for a failure, and what became of the lessons already given."""
+"""After a tool call: the lesson for a failure, or the knowledge for a file."""
 
 from __future__ import annotations
 
@@ -6,16 +6,10 @@ import os
 
 from tiers.hosts.hook_events import AfterTool
 from tiers.project.handover import MARK
-from tiers.reflexion import shell, symptoms
 from tiers.system import IS_WINDOWS
+from tiers.text.symptoms import has_failed
 
 from .agent import Agent
-
-_INVITED = "invited"
-_INVITATION = (
-    "That took several tries. If you know the cause, save it for the next agent: "
-    "tiers reflexion add --issue '…' --cause '…' --solution '…' --error '…'"
-)
 
 
 def on_tool(agent: Agent, event: AfterTool) -> str:
@@ -30,7 +24,7 @@ def on_tool(agent: Agent, event: AfterTool) -> str:
 
         if result := on_handover(agent, event):
             return result
-    lessons = _on_command(agent, event)
+    lessons = _lessons_for(agent, event)
     if event.files and not lessons:
         from .knowledge import on_files
 
@@ -45,61 +39,24 @@ def _as_on_disk(agent: Agent, paths: list[str]) -> list[str]:
     return [os.path.realpath(os.path.join(agent.project.root, path)) for path in paths]
 
 
-def _on_command(agent: Agent, event: AfterTool) -> str:
-    if _has_failed(event):
-        return _on_failure(agent, event.command, event.output)
-    if event.outcome == "running":
+def _lessons_for(agent: Agent, event: AfterTool) -> str:
+    """Return the lessons for a failure that are new to this agent."""
+    is_error, has_exit_code = event.outcome == "failed", event.outcome != "unknown"
+    if not has_failed(event.command, event.output, is_error=is_error, has_exit_code=has_exit_code):
         return ""
-    return _on_success(agent, event.command)
-
-
-def _has_failed(event: AfterTool) -> bool:
-    """Return whether the tool failed, judging by its output where the exit code cannot tell."""
-    command, output = event.command, event.output
-    if event.outcome == "failed":
-        return True
-    if event.outcome == "unknown":
-        looks_failed = symptoms.shows_failure(output) or symptoms.is_environmental(output[-2000:])
-    else:
-        looks_failed = shell.may_hide_failure(command) and symptoms.shows_failure(output)
-    return looks_failed and not shell.only_quotes(command)
-
-
-def _on_failure(agent: Agent, command: str, output: str) -> str:
-    from tiers.reflexion.match import matching_lessons
-    from tiers.reflexion.outcomes import Watch
-    from tiers.reflexion.render import lesson_lines
+    from tiers.project import inbox
+    from tiers.reflexion.match import lesson_lines, matching_lessons
     from tiers.text.markup import framed
 
-    best = agent.using_index(lambda index: matching_lessons(index, command, output))
+    best = agent.using_index(lambda index: matching_lessons(index, event.command, event.output))
     seen = agent.seen()
     new = [verdict for verdict in best if verdict.lesson not in seen]
-    agent.mark_seen(verdict.lesson for verdict in new)
-    is_hard = not symptoms.is_routine_failure(output) and not shell.only_looks(command)
-    shown = {verdict.lesson: verdict.prepared.version for verdict in new}
-    try:
-        Watch(agent.project, f"{agent.agent_file}.watch").failed(
-            command, [v.lesson for v in best], shown, is_hard
-        )
-    except OSError:
-        pass
     if not new:
         return ""
+    agent.mark_seen(verdict.lesson for verdict in new)
+    try:
+        for verdict in new:
+            inbox.post(agent.project, "outcome", verdict.lesson, "shown", verdict.prepared.version)
+    except OSError:
+        pass
     return framed([line for verdict in new for line in lesson_lines(verdict)])
-
-
-def _on_success(agent: Agent, command: str) -> str:
-    if os.path.exists(f"{agent.agent_file}.overrode"):
-        from .before_tool import on_command_passed
-
-        on_command_passed(agent, command)
-    if not agent.is_watching():
-        return ""
-    from tiers.reflexion.outcomes import Watch
-    from tiers.text.markup import framed
-
-    was_hard = Watch(agent.project, f"{agent.agent_file}.watch").passed(command)
-    if not was_hard or _INVITED in agent.seen():
-        return ""
-    agent.mark_seen([_INVITED])
-    return framed([_INVITATION])

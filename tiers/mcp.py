@@ -13,9 +13,8 @@ from mcp.types import ToolAnnotations
 from tiers import __version__
 from tiers.project.paths import require_project
 from tiers.reflexion.lesson import UNREVIEWED, Lesson
-from tiers.reflexion.match import matching_lessons
+from tiers.reflexion.match import lesson_lines, matching_lessons
 from tiers.reflexion.record import record
-from tiers.reflexion.render import lesson_lines
 from tiers.semantic.load import load
 from tiers.semantic.render import entry
 from tiers.system.errors import TiersError

@@ -48,8 +48,7 @@ def test_it_disarms_when_it_is_overridden_and_passes(shop):
     session(shop, failing("gh pr diff 12 --stat", UNKNOWN), bash("gh pr diff 12 --name-only"))
     assert shop.before("gh pr diff 7 --stat", session_id="one")
     assert not shop.before("gh pr diff 7 --stat", session_id="one")
-    shop.succeed("gh pr diff 7 --stat", session_id="one")
-    shop.run("upkeep")
+    session(shop, bash("gh pr diff 7 --stat"))
     assert not guards(shop)
 
 

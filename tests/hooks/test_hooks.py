@@ -15,6 +15,7 @@ from tiers.system.locks import Lock
 
 RULE = "Never commit generated files."
 EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "Stop")
+PIPED = {"tool_name": "Bash", "tool_input": {"command": "cd api && pytest | tail"}}
 
 
 def test_stop_says_nothing_the_worker_learns_and_the_user_is_told_once(shop):
@@ -126,7 +127,9 @@ def test_hooks_import_only_the_standard_library_and_little_of_it(shop):
     [
         ("SessionStart", {"source": "startup"}, set()),
         ("PostToolUse", {"tool_input": {"command": "ls"}, "tool_response": {"stdout": "a"}}, set()),
+        ("PostToolUse", {**PIPED, "tool_response": {"stdout": "3 passed"}}, set()),
         ("PostToolUseFailure", {"error": MISSING_YAML}, {"re"}),
+        ("PostToolUseFailure", {**PIPED, "error": "KeyError: 'no lesson'"}, {"re"}),
         ("Stop", {}, set()),
     ],
 )

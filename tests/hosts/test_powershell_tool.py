@@ -10,7 +10,7 @@ from shop import eventually
 
 from tiers import hosts
 from tiers.hosts.events import Call
-from tiers.reflexion.shell import is_retry, only_looks
+from tiers.text.programs import only_looks, share_rerun
 
 PWSH = shutil.which("pwsh")
 UNKNOWN = (
@@ -43,8 +43,8 @@ def test_a_lesson_about_one_missing_program_is_not_given_for_another(shop):
 
 
 def test_a_retry_is_known_however_windows_spells_it():
-    assert is_retry("pytest", r"$env:DB = 'x'; & .\.venv\Scripts\pytest.exe | Out-String")
-    assert not is_retry("$env:DB = 'x'; pytest", "$env:DB = 'x'; npm.cmd test")
+    assert share_rerun("pytest", r"$env:DB = 'x'; & .\.venv\Scripts\pytest.exe | Out-String")
+    assert not share_rerun("$env:DB = 'x'; pytest", "$env:DB = 'x'; npm.cmd test")
     assert only_looks("Set-Location src; Get-ChildItem | Select-Object -First 3")
 
 

@@ -4,41 +4,41 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tiers.reflexion import phrases, symptoms
 from tiers.reflexion.align import OTHER_SUBJECT, SAME, UNRELATED, compare
 from tiers.reflexion.by_description import description_score
 from tiers.reflexion.error_words import is_absence, message, tokens
 from tiers.reflexion.excerpt import excerpt
 from tiers.reflexion.key_lines import key_line, key_lines
+from tiers.text import symptoms
 
 NO_YAML = "ModuleNotFoundError: No module named 'yaml'"
 NO_FETCH = "src/a.ts(3,7): error TS2304: Cannot find name 'fetch'."
 NO_EXPORT = "The requested module 'uuid' does not provide an export named 'default'"
 TRACEBACK = f'Traceback (most recent call last):\n  File "a.py", line 1\n    import yaml\n{NO_YAML}'
-PIECES = [*phrases.PHRASES, "app.py:12", "5432", "yaml", "TS2304", "--force", ":", "src/a.c"]
+PIECES = [*symptoms.PHRASES, "app.py:12", "5432", "yaml", "TS2304", "--force", ":", "src/a.c"]
 LINES = st.lists(st.sampled_from(PIECES), max_size=12).map(" ".join)
 
 
 @pytest.mark.parametrize(
     ("text", "signal", "expected"),
     [
-        (NO_YAML, phrases.ABSENCE, True),
-        (NO_YAML, phrases.WRONG_TOOL, True),
-        (NO_YAML, phrases.ITERATION, False),
-        ("Connection REFUSED", phrases.ENVIRONMENT, True),
-        ("Connection refused", phrases.CAUSE, True),
-        ("Connection refused", phrases.ABSENCE, False),
-        ("AssertionError", phrases.ITERATION, True),
-        ("fatal: bad object", phrases.LABEL, True),
-        ("mustard", phrases.CAUSE, False),
+        (NO_YAML, symptoms.ABSENCE, True),
+        (NO_YAML, symptoms.WRONG_TOOL, True),
+        (NO_YAML, symptoms.ITERATION, False),
+        ("Connection REFUSED", symptoms.ENVIRONMENT, True),
+        ("Connection refused", symptoms.CAUSE, True),
+        ("Connection refused", symptoms.ABSENCE, False),
+        ("AssertionError", symptoms.ITERATION, True),
+        ("fatal: bad object", symptoms.LABEL, True),
+        ("mustard", symptoms.CAUSE, False),
     ],
 )
 def test_what_a_text_signals(text, signal, expected):
-    assert phrases.has_phrase(text, signal) is expected
+    assert symptoms.has_phrase(text, signal) is expected
 
 
 def test_every_phrase_is_in_lower_case_or_it_could_never_match():
-    assert [phrase for phrase in phrases.PHRASES if phrase != phrase.lower()] == []
+    assert [phrase for phrase in symptoms.PHRASES if phrase != phrase.lower()] == []
 
 
 @pytest.mark.parametrize(

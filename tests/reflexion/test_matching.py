@@ -6,17 +6,20 @@ from shop import DATA, MISSING_YAML
 
 from tiers.notes.compose import compose
 from tiers.notes.note import Place, parse_note
-from tiers.reflexion.lesson import lesson_of, pattern_problem
-from tiers.reflexion.match import Failure, Verdict, judge
+from tiers.reflexion.lesson import lesson_of
+from tiers.reflexion.match import ErrorOutput, LessonVerdict, judge
+from tiers.reflexion.patterns import pattern_problem
 from tiers.reflexion.prepare import prepared
 
 FIX = "pip install pyyaml"
 
 
-def applies(known, output, command="make"):
+def applies(known, output):
     place = Place("reflexion", "active", "local", "a.md")
     note = parse_note(compose({"error": known}, "## Solution\nMend it."), "a.md", place, 0)
-    return judge(Verdict(prepared(note, lesson_of(note))), Failure(command, output)).applies
+    return judge(
+        LessonVerdict(prepared(note, lesson_of(note))), ErrorOutput("make", output)
+    ).applies
 
 
 @pytest.mark.parametrize(
@@ -74,8 +77,9 @@ def test_a_look_alike_gets_silence(known, output):
 @pytest.mark.parametrize(
     "command", ["cat old.log", "grep -r Error . | head", "git diff --exit-code"]
 )
-def test_an_error_that_is_merely_quoted_gets_silence(command):
-    assert not applies(MISSING_YAML, MISSING_YAML, command)
+def test_an_error_that_is_merely_quoted_gets_silence(shop, command):
+    shop.add_lesson()
+    assert not shop.fail(command, MISSING_YAML)
 
 
 def test_the_documented_failure_payload_brings_its_lesson_once_per_agent(shop):

@@ -4,9 +4,8 @@ import pytest
 from records import assistant, bash, edit, failing, tool, user
 from shop import DATA, MISSING_YAML
 
-from tiers.hosts.reader import whole_transcript
-from tiers.reflexion import shell
-from tiers.reflexion.mine import Miner
+from tiers.reflexion.record import fixes_in
+from tiers.worker.learn import read
 
 FIXED = [
     *failing("python app.py", MISSING_YAML),
@@ -15,11 +14,10 @@ FIXED = [
 ]
 
 
-def solutions(path):
-    miner = Miner(str(path), {})
-    for event in whole_transcript(str(path)):
-        miner.see(event)
-    return [fix.solution for fix in miner.fixes if fix.is_lesson]
+def solutions(shop, path):
+    with shop.open() as workspace:
+        read(workspace, [str(path)])
+        return [fix.solution for fix in fixes_in(workspace.state, [str(path)]) if fix.is_lesson]
 
 
 @pytest.mark.parametrize(
@@ -50,7 +48,7 @@ def solutions(path):
     ],
 )
 def test_the_solution_names_what_changed(shop, records, solution):
-    assert solutions(shop.transcript(*records)) == [solution]
+    assert solutions(shop, shop.transcript(*records)) == [solution]
 
 
 @pytest.mark.parametrize(
@@ -74,12 +72,12 @@ def test_the_solution_names_what_changed(shop, records, solution):
     ],
 )
 def test_iteration_typos_probes_refusals_and_bypasses_are_no_lessons(shop, records):
-    assert solutions(shop.transcript(*records)) == []
+    assert solutions(shop, shop.transcript(*records)) == []
 
 
-def test_a_real_session_gives_its_lesson():
+def test_a_real_session_gives_its_lesson(shop):
     (path,) = (DATA / "recorded").rglob("bc934443*.jsonl")
-    assert any("pythonpath" in solution for solution in solutions(path))
+    assert any("pythonpath" in solution for solution in solutions(shop, path))
 
 
 def test_a_fix_in_a_later_turn_is_mined_with_the_agents_own_cause(shop):
@@ -144,19 +142,19 @@ def test_a_recorded_lesson_takes_the_place_of_the_mined_one(shop):
 )
 def test_hiding_a_failure_is_no_fix(shop, tail):
     records = [*failing("pytest", MISSING_YAML), *bash(f"pytest {tail}")]
-    assert solutions(shop.transcript(*records)) == []
+    assert solutions(shop, shop.transcript(*records)) == []
 
 
 def test_an_exit_line_is_no_key(shop):
     error = "Command failed with exit code 1."
     records = [*failing("make", error), *bash("npm install"), *bash("make")]
-    assert solutions(shop.transcript(*records)) == []
+    assert solutions(shop, shop.transcript(*records)) == []
 
 
 def test_an_unfamiliar_error_is_mined_by_what_cured_it(shop):
     error = "zorp: stale widget table"
     records = [*failing("zorp run", error), *bash("zorp reindex"), *bash("zorp run")]
-    assert solutions(shop.transcript(*records)) == ["Run `zorp reindex`."]
+    assert solutions(shop, shop.transcript(*records)) == ["Run `zorp reindex`."]
 
 
 def test_lessons_that_differ_only_in_a_path_are_one(shop):
@@ -190,16 +188,17 @@ def test_a_fix_that_the_user_supplies(shop, said, is_retried, is_lesson):
     records = [*failing("./deploy", "Error: vault.corp timed out"), user(said)]
     if is_retried:
         records += bash("./deploy")
-    assert (solutions(shop.transcript(*records)) == [f'The user said: "{said}"']) == is_lesson
+    assert (solutions(shop, shop.transcript(*records)) == [f'The user said: "{said}"']) == is_lesson
 
 
-@pytest.mark.parametrize(
-    ("command", "programs"),
-    [
-        ("echo y | git push --force", ["git push"]),
-        ("pytest 2>&1 | tee log | tail -3", ["pytest"]),
-        ("ls | xargs -n 1 ruff check || cat log", ["ls", "ruff check", "cat"]),
-    ],
-)
-def test_programs_after_a_pipe_are_seen(command, programs):
-    assert shell.programs(command) == programs
+def test_a_call_that_1_1_0_left_unanswered_meets_its_result(shop):
+    path = shop.transcript(FIXED[0])
+    shop.run("upkeep")
+    call = FIXED[0]["message"]["content"][0]["id"]
+    carried = {
+        "calls": {call: ["Bash", "python app.py", ""]},
+        "logged_calls": {call: ["Bash", "python app.py"]},
+    }
+    shop.sql("UPDATE cursors SET carried = ?", json.dumps(carried))
+    assert solutions(shop, shop.transcript(*FIXED[1:], path=path)) == ["Run `pip install pyyaml`."]
+    assert shop.sql("SELECT count(*) FROM tool_calls") == [(3,)]

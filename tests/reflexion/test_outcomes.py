@@ -1,14 +1,29 @@
+from datetime import UTC, datetime, timedelta
+
+from records import bash, failing
 from shop import MISSING_YAML
+
+FIX = ("pip install pyyaml", "PYTHONPATH=. python3 app.py --fast")
+
+
+def fail(shop, session, command="python app.py", output=MISSING_YAML):
+    """Return what the hook gave for a failure, and the records that its host then wrote."""
+    given = shop.fail(command, output, session_id=session)
+    return given, failing(command, output, timestamp=datetime.now(UTC).isoformat())
 
 
 def episode(shop, session, passes):
-    given = shop.fail("python app.py", MISSING_YAML, session_id=session)
-    shop.succeed("pip install pyyaml", session_id=session)
-    if passes:
-        shop.succeed("PYTHONPATH=. python3 app.py --fast", session_id=session)
-    else:
-        shop.fail("python app.py", MISSING_YAML, session_id=session)
+    given, records = fail(shop, session)
+    records += bash(FIX[0])
+    records += bash(FIX[1]) if passes else fail(shop, session)[1]
+    shop.transcript(*records)
     return given
+
+
+def tally(shop, lesson):
+    shop.run("upkeep")
+    counts = shop.json("why", lesson)["tally"]
+    return counts["shown"], counts["helped"], counts["failed"]
 
 
 def titles(shop):
@@ -36,7 +51,7 @@ def test_a_lesson_that_keeps_failing_is_flagged_and_hidden_until_edited(shop):
         "failed": 3,
         "hidden": True,
     }
-    assert not shop.fail("python app.py", MISSING_YAML)
+    assert lesson not in shop.fail("python app.py", MISSING_YAML)
     (path,) = shop.store.glob("reflexion/local/*.md")
     path.write_text(path.read_text().replace("pip install", "uv add"))
     assert "uv add" in shop.fail("python app.py", MISSING_YAML)
@@ -52,13 +67,25 @@ def test_an_error_that_keeps_recurring_has_its_prevention_proposed_as_knowledge(
     assert titles(shop) == ""
 
 
-def test_the_agent_is_asked_for_the_cause_once_after_a_hard_failure(shop):
-    def struggle(command, output, tries):
-        for _ in range(tries):
-            shop.fail(command, output, session_id="s")
-        return shop.succeed(command, session_id="s")
+def test_a_showing_counts_once_although_its_retries_come_in_a_later_read(shop):
+    lesson = shop.add_lesson()
+    path = shop.transcript(*fail(shop, "s")[1])
+    assert tally(shop, lesson) == (1, 0, 0)
+    shop.transcript(*fail(shop, "s")[1], *fail(shop, "s")[1], *bash("python app.py"), path=path)
+    assert tally(shop, lesson) == (1, 1, 1)
 
-    assert not struggle("make", "ld: cannot find -lz", tries=1)
-    assert not struggle("pytest", "AssertionError: assert 1 == 2", tries=3)
-    assert "tiers reflexion add" in struggle("make", "ld: cannot find -lz", tries=2)
-    assert not struggle("cargo build", "error: linker not found", tries=2)
+
+def test_a_lesson_for_a_slip_in_the_code_is_credited_too(shop):
+    error = "a.ts(1,2): error TS7006: Parameter 'x' implicitly has an 'any' type."
+    lesson = shop.add_lesson(error, "Type it")
+    shop.transcript(*fail(shop, "s", "tsc", error)[1], *bash("tsc"))
+    assert tally(shop, lesson) == (1, 1, 0)
+
+
+def test_a_lesson_gets_no_credit_for_another_error_or_another_day(shop):
+    lesson = shop.add_lesson()
+    assert shop.fail("python app.py", MISSING_YAML)
+    yesterday = (datetime.now(UTC) - timedelta(days=1)).isoformat()
+    shop.transcript(*failing("python app.py", MISSING_YAML, timestamp=yesterday), *bash(FIX[1]))
+    shop.transcript(*fail(shop, "s", output="KeyError: 'DB'")[1], *bash(FIX[1]))
+    assert tally(shop, lesson) == (1, 0, 0)

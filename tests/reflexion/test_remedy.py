@@ -3,8 +3,10 @@
 import pytest
 
 from tiers.notes.note import Place, parse_note
-from tiers.reflexion.lesson import Lesson, lesson_of, pattern_problem
-from tiers.reflexion.remedy import explanation, remedy
+from tiers.reflexion.advice import explanation
+from tiers.reflexion.lesson import Lesson, lesson_of
+from tiers.reflexion.patterns import pattern_problem
+from tiers.reflexion.remedy import remedy
 
 NO_YAML = "ModuleNotFoundError: No module named 'yaml'"
 

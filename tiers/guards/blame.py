@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from tiers.reflexion import shell, symptoms
 from tiers.reflexion.error_words import message
+from tiers.text import symptoms
+from tiers.text.programs import looks
 from tiers.text.shell_line import Command
 
 # An error that says a program does not have this flag, subcommand, script or target.
@@ -26,8 +27,6 @@ _PASSING = re.compile(
 _CHECK = re.compile(
     r"(?i)test|spec\b|lint|check|verify|build|tsc|mypy|ruff|vet\b|clippy|^make$|ci\b"
 )
-_VARIABLE = re.compile(r"\b(?!ERR_)[A-Z]+_[A-Z_]+\b")
-_UNSET = re.compile(r"(?i)\b(?:missing|not set|unset|unbound|required|must be set|KeyError)\b")
 _SUBCOMMAND = re.compile(r"[a-z][a-z:_-]*|[\w./-]+\.(?:py|sh|js|mjs|ts|rb)")
 _MOST_SUBCOMMANDS = 2
 # Interpreters fail for what they are given to run.
@@ -72,8 +71,8 @@ def may_pass(error: str) -> bool:
 def _fails_for_its_input(command: Command) -> bool:
     is_inline = _INLINE & set(command.arguments[:2]) or (command.stdin and not command.arguments)
     # A file that is looked at differs each time, but one that is sourced is part of the set-up.
-    only_looks = command.program != "source" and shell.only_looks(" ".join(_name(command)))
-    return bool(is_inline) or only_looks
+    only_looks = command.program != "source" and looks(command)
+    return bool(is_inline) or only_looks or command.is_wrapper
 
 
 def invocation(command: Command) -> tuple[str, ...]:
@@ -82,14 +81,9 @@ def invocation(command: Command) -> tuple[str, ...]:
     return command.program, *operands
 
 
-def names_unset_variable(error: str) -> bool:
-    """Return whether an error says that a variable of the environment is not set."""
-    return any(_VARIABLE.search(line) and _UNSET.search(line) for line in error.split("\n"))
-
-
 def is_run_of_code(command: Command) -> bool:
     """Return whether a command runs the project's checks or scripts, and so fails as they do."""
-    words = _name(command)
+    words = [command.program, *subcommands_of(command)]
     return any(_CHECK.search(word) or "." in word for word in words) or "run" in words
 
 
@@ -107,11 +101,6 @@ def shared_patterns(commands: list[Command], error: str) -> Iterator[list[str]]:
     for name in re.findall(r"[\w.-]+(?:/[\w.-]*\w)+", error):
         if all(any(word.startswith(name) for word in c.arguments) for c in commands):
             yield [*base, f"{name}*"]
-
-
-def error_kind(error: str) -> str:
-    """Return an error's first line without what varies from one time to the next."""
-    return re.sub(r"\S*[/\d]\S*|(['\"`]).*?\1", "", message(error.partition("\n")[0]))
 
 
 def subcommands_of(command: Command) -> list[str]:
@@ -135,12 +124,8 @@ def flags_of(command: Command) -> list[str]:
 
 def _plain(command: Command, subcommands: list[str]) -> list[str]:
     """Return the subcommands that decide which flags there are, and not a branch or a file."""
-    if shell.only_looks(command.program):
-        return []
     if command.program == "git":
         return subcommands[:1]
+    if looks(command):
+        return []
     return subcommands
-
-
-def _name(command: Command) -> list[str]:
-    return [command.program, *subcommands_of(command)]

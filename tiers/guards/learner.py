@@ -4,22 +4,25 @@ from __future__ import annotations
 
 import shlex
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tiers.guards import blame
 from tiers.guards.matching import runs
-from tiers.guards.replay import Pass, parsed, passes_of
+from tiers.guards.replay import Pass, passes_of
 from tiers.notes.guard import Guard
+from tiers.reflexion.align import is_same_error
+from tiers.reflexion.excerpt import names_unset_variable
+from tiers.reflexion.mine import Fix
 from tiers.state.database import State
 from tiers.state.tool_calls import ToolCall
-from tiers.text.shell_line import Command
+from tiers.text.shell_line import Command, commands_in
 
 # An error that names no word must come in this many conversations, or this often in one.
 _CONVERSATIONS, _FAILURES = 2, 3
 _CONVERSATIONS_OF_TROUBLE = 4
-# How many commands after a failure may be the one that worked in its place.
-_REACH = 4
+# Each of a subcommand's failures is compared with the others, so only the latest are.
+_MOST_COMPARED = 100
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ Groups = dict[tuple[str, ...], list[Failed]]
 
 
 @dataclass(frozen=True)
-class Finding:
+class LearnedGuard:
     """A guard that has passed its replay. `instead` is a line that worked, if one is known."""
 
     guard: Guard
@@ -41,7 +44,7 @@ class Finding:
     instead: str
 
 
-def findings(state: State, after: int) -> Iterator[Finding]:
+def learned_guards(state: State, after: int) -> Iterator[LearnedGuard]:
     """Yield the guards that are borne out by the failures logged after a number."""
     new = {call.key for call in state.tool_calls.failures(after)}
     if not new:
@@ -49,7 +52,7 @@ def findings(state: State, after: int) -> Iterator[Finding]:
     named, alike, runs_of_code, unable = _grouped(state.tool_calls.failures(), new)
     for pattern, failures in named.items():
         yield from _replayed(state, [list(pattern)], failures, is_named=True)
-    for failures in filter(_is_repeated, alike.values()):
+    for failures in filter(_is_repeated, _by_error(alike)):
         patterns = blame.shared_patterns([f.command for f in failures], failures[-1].error)
         yield from _replayed(state, list(patterns), failures, is_named=False)
     for pattern, failures in runs_of_code.items():
@@ -69,14 +72,14 @@ def _has_never_started(failures: list[Failed]) -> bool:
 
 
 def _grouped(calls: list[ToolCall], new: set[str]) -> list[Groups]:
-    """Group failures by the word that the error names, by a like error, and by what was run.
+    """Group failures by the word that the error names, by subcommand, and by what was run.
 
     The last group is of those left over that are the machine's fault, by program and subcommand.
     """
     groups: list[Groups] = [defaultdict(list) for _ in range(4)]
     named, alike, runs_of_code, unable = groups
     for call in calls:
-        failed = [Failed(call, command, call.error or "") for command in parsed(call.subject)]
+        failed = [Failed(call, command, call.error or "") for command in commands_in(call.subject)]
         blamed = {f: blame.named_pattern(f.command, f.error) for f in failed}
         for failure, words in blamed.items():
             command = failure.command
@@ -87,7 +90,7 @@ def _grouped(calls: list[ToolCall], new: set[str]) -> list[Groups]:
             name = (command.program, *blame.subcommands_of(command))
             is_at_fault = blame.may_be_at_fault(command, failure.error)
             if is_at_fault:
-                alike[(*name, blame.error_kind(failure.error))].append(failure)
+                alike[name].append(failure)
             elif blame.is_run_of_code(command):
                 runs_of_code[blame.invocation(command)].append(failure)
             if (len(name) == 1 or not is_at_fault) and blame.cannot_start(command, failure.error):
@@ -98,6 +101,15 @@ def _grouped(calls: list[ToolCall], new: set[str]) -> list[Groups]:
     ]
 
 
+def _by_error(groups: Groups) -> Iterator[list[Failed]]:
+    for failures in groups.values():
+        by_error: dict[str, list[Failed]] = defaultdict(list)
+        for failure in failures[-_MOST_COMPARED:]:
+            known = (error for error in by_error if is_same_error(error, failure.error))
+            by_error[next(known, failure.error)].append(failure)
+        yield from by_error.values()
+
+
 def _for_want_of_a_variable(
     state: State, words: tuple[str, ...], failures: list[Failed]
 ) -> list[Failed]:
@@ -106,7 +118,7 @@ def _for_want_of_a_variable(
     Its error has named an unset variable, and it has failed again in another conversation with no
     pass between. The cause is often cut from later output, so those need not name it again.
     """
-    explained = [failure for failure in failures if blame.names_unset_variable(failure.error)]
+    explained = [failure for failure in failures if names_unset_variable(failure.error)]
     if not explained:
         return []
     passes = passes_of(state, words)
@@ -130,7 +142,7 @@ def _conversations(failures: list[Failed]) -> int:
 
 def _replayed(
     state: State, patterns: list[list[str]], failures: list[Failed], is_named: bool
-) -> Iterator[Finding]:
+) -> Iterator[LearnedGuard]:
     """Yield the first pattern that would have stopped no call that worked."""
     for words in patterns:
         passes = passes_of(state, words)
@@ -142,8 +154,8 @@ def _replayed(
         if unless:
             instead = passes[-1].call.subject
         else:
-            instead = _what_worked(state, words, failures)
-        yield Finding(guard, failures, instead)
+            instead = what_worked(state, words, [failure.call.key for failure in failures])
+        yield LearnedGuard(guard, failures, instead)
         return
 
 
@@ -169,23 +181,8 @@ def _has_stopped_working(passes: list[Pass], failures: list[Failed], is_named: b
     return is_named and _conversations(since) >= _CONVERSATIONS
 
 
-def _what_worked(state: State, words: list[str], failures: list[Failed]) -> str:
-    """Return the most similar line that passed soon after one of the failures, if any is close."""
-    best, best_share = "", 0.49
-    for failure in failures[-5:]:
-        own = {failure.command.program, *failure.command.arguments}
-        for call in state.tool_calls.passes_after(failure.call, _REACH):
-            for command in parsed(call.subject):
-                theirs = {command.program, *command.arguments}
-                share = len(own & theirs) / max(len(own), len(theirs))
-                if share > best_share and _could_replace(command, words):
-                    best, best_share = shlex.join([command.program, *command.arguments]), share
-    return best
-
-
-def _could_replace(command: Command, words: list[str]) -> bool:
-    if runs(command, words) or command.hides_errors:
-        return False
-    # What replaces a flag is the same subcommand without it, or else another program.
-    is_same_program = command.program == words[0]
-    return not (is_same_program and words[-1].startswith("-")) or runs(command, words[:-1])
+def what_worked(state: State, words: Sequence[str], calls: list[str]) -> str:
+    """Return the line that last ended an episode of these calls without a pattern's command."""
+    lines = (Fix.stored(fix.data).passed for fix in reversed(state.fixes.of_calls(calls)))
+    others = (line for line in lines if not any(runs(c, words) for c in commands_in(line)))
+    return next(filter(None, others), "")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from tiers.guards.armed import GUARDING_TIERS
-from tiers.guards.learner import Finding, findings
+from tiers.guards.learner import LearnedGuard, learned_guards, what_worked
 from tiers.guards.replay import passes_of
 from tiers.index.catalog import guarded_notes
 from tiers.index.index import Index
@@ -16,29 +16,27 @@ from tiers.notes.note import Note
 from tiers.reflexion.error_words import message
 from tiers.reflexion.lesson import UNREVIEWED, Lesson
 from tiers.reflexion.one_offs import generalised
-from tiers.reflexion.record import create_lesson
+from tiers.reflexion.record import MINED, create_lesson
 from tiers.revision import Revision
 from tiers.state.sources import Source
 from tiers.text.digests import short_digest
 from tiers.text.width import shorten
 
 _NO_FIX = "It has not worked in this project, so find another way."
-# In calls, of all the conversations that are going on.
-_LOOK_BACK = 100
 
 
 def update_guards(revision: Revision) -> None:
     """Arm and disarm by the commands that have been logged since the last time."""
     state = revision.state
     after, newest = state.meta.number("guards_through"), state.tool_calls.newest_number()
-    passed = {lesson for lesson, tally in state.outcomes.tallies().items() if tally.passed}
     guarded = revision.workspace.index.with_repair(_guarded_ids)
     for note in _learned(revision, guarded):
-        revision.attempt(_disarm, revision, note, after, note.id in passed)
-    for finding in findings(state, after):
-        revision.attempt(_arm, revision, finding, guarded)
-    if newest > after > 0:
-        _name_late_fixes(revision, guarded, after - _LOOK_BACK)
+        revision.attempt(_disarm, revision, note, after)
+    for learned in learned_guards(state, after):
+        revision.attempt(_arm, revision, learned, guarded)
+    for note in _learned(revision, guarded):
+        if note.guard.commands and _NO_FIX in note.text and revision.workspace.is_ours(note):
+            revision.attempt(_name_late_fix, revision, note)
     state.meta.set("guards_through", newest)
     state.tool_calls.drop_old()
 
@@ -46,7 +44,7 @@ def update_guards(revision: Revision) -> None:
 def _learned(revision: Revision, guarded: list[str]) -> list[Note]:
     notes = filter(None, map(revision.get, dict.fromkeys([*guarded, *revision.written])))
     # One that was kept for all projects is disarmed too, once the machine has changed.
-    mined = (note for note in notes if note.origin == "mined" and note.scope != "shared")
+    mined = (note for note in notes if note.origin == MINED and note.scope != "shared")
     return [note for note in mined if note.guard and not note.guard.is_strict]
 
 
@@ -56,16 +54,12 @@ def _guarded_ids(index: Index) -> list[str]:
     return [guarded.note.id for guarded in guarded_notes(index)]
 
 
-def _is_mined(note: Note) -> bool:
-    return note.origin == "mined" and note.scope == "local"
-
-
-def _disarm(revision: Revision, note: Note, after: int, has_passed: bool) -> None:
+def _disarm(revision: Revision, note: Note, after: int) -> None:
     guard = note.guard
     kept = tuple(
         command
         for command in guard.commands
-        if not has_passed and not passes_of(revision.state, words_of(command), guard.unless, after)
+        if not passes_of(revision.state, words_of(command), guard.unless, after)
     )
     if kept == guard.commands:
         return
@@ -80,49 +74,44 @@ def _disarm(revision: Revision, note: Note, after: int, has_passed: bool) -> Non
         revision.set_fields(note, left.front_matter())
 
 
-def _arm(revision: Revision, finding: Finding, guarded: list[str]) -> None:
-    state, (command,) = revision.state, finding.guard.commands
+def _arm(revision: Revision, learned: LearnedGuard, guarded: list[str]) -> None:
+    state, (command,) = revision.state, learned.guard.commands
     if any(command in note.guard.commands for note in _learned(revision, guarded)):
         return
     # A guard that was forgotten, undone or removed by hand is not armed again.
     if state.meta.get(once := _armed_once(command)):
         return
-    cited = [m for f in finding.failures for m in state.sources.memories_from_call(f.call.key)]
+    cited = [m for f in learned.failures for m in state.sources.memories_from_call(f.call.key)]
     lessons = list(map(revision.get, cited))
     fates = {memory.fate for memory in map(state.memories.get, cited) if memory}
     if "rejected" in fates:
         return
-    is_single = len({failure.call for failure in finding.failures}) == 1
-    if is_single and " " in command and not finding.instead and not any(lessons):
+    is_single = len({failure.call for failure in learned.failures}) == 1
+    if is_single and " " in command and not learned.instead and not any(lessons):
         # A flag that was tried once, and that nothing replaced, was only a probe.
         return
     state.meta.set(once, "1")
     for lesson in filter(None, lessons):
-        if _is_mined(lesson) and (not lesson.guard or lesson.guard.unless == finding.guard.unless):
-            revision.set_fields(lesson, lesson.guard.joined(finding.guard).front_matter())
+        is_mined = lesson.origin == MINED and lesson.scope == "local"
+        if is_mined and (not lesson.guard or lesson.guard.unless == learned.guard.unless):
+            revision.set_fields(lesson, lesson.guard.joined(learned.guard).front_matter())
             revision.change.record(lesson.id, "guarded", command)
             return
-    revision.change.record(_new_lesson(revision, finding).id, "guarded", command)
+    revision.change.record(_new_lesson(revision, learned).id, "guarded", command)
 
 
-def _name_late_fixes(revision: Revision, guarded: list[str], after: int) -> None:
+def _name_late_fix(revision: Revision, note: Note) -> None:
     """Add what worked to a guard that was armed before the agent had found it."""
-    waiting = [
-        n
-        for n in _learned(revision, guarded)
-        if _NO_FIX in n.text and revision.workspace.is_ours(n)
-    ]
-    for finding in findings(revision.state, after) if waiting else ():
-        for note in waiting:
-            if finding.instead and note.guard.commands == finding.guard.commands:
-                data = patch_text(revision.bytes_of(note), _NO_FIX, _solution(finding))
-                revision.attempt(revision.regenerate, note, data, "extended")
+    calls = [source.key for source in revision.state.sources.of(note.id)]
+    if instead := what_worked(revision.state, words_of(note.guard.commands[0]), calls):
+        data = patch_text(revision.bytes_of(note), _NO_FIX, _solution(instead))
+        revision.regenerate(note, data, "extended")
 
 
-def _solution(finding: Finding) -> str:
-    if not finding.instead:
+def _solution(instead: str) -> str:
+    if not instead:
         return _NO_FIX
-    worked = generalised(finding.instead.partition("\n")[0])
+    worked = generalised(instead.partition("\n")[0])
     return f"This worked instead: `{shorten(worked, 200)}`."
 
 
@@ -130,12 +119,12 @@ def _armed_once(command: str) -> str:
     return f"guarded:{short_digest(command)}"
 
 
-def _new_lesson(revision: Revision, finding: Finding) -> Note:
-    (command,), last = finding.guard.commands, finding.failures[-1]
+def _new_lesson(revision: Revision, learned: LearnedGuard) -> Note:
+    (command,), last = learned.guard.commands, learned.failures[-1]
     problem = shorten(generalised(message(last.error.partition("\n")[0])), 160)
     lesson = Lesson(
         issue=f"`{command}` fails: {problem}",
-        solution=_solution(finding),
+        solution=_solution(learned.instead),
         command=command,
         error=last.error,
     )
@@ -151,5 +140,5 @@ def _new_lesson(revision: Revision, finding: Finding) -> Note:
         quote=lesson.issue,
         at=call.at,
     )
-    about = {"origin": "mined", "status": UNREVIEWED, "key": short_digest(command)}
-    return create_lesson(revision, lesson, "local", about | finding.guard.front_matter(), source)
+    about = {"origin": MINED, "status": UNREVIEWED, "key": short_digest(command)}
+    return create_lesson(revision, lesson, "local", about | learned.guard.front_matter(), source)

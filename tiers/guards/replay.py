@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from tiers.guards.armed import Armed
 from tiers.guards.check import hits_for_edits
@@ -26,11 +25,6 @@ class Pass:
     command: Command
 
 
-@lru_cache(maxsize=4096)
-def parsed(line: str) -> list[Command]:
-    return commands_in(line)
-
-
 def passes_of(
     state: State, words: Sequence[str], unless: Sequence[str] = (), after: int = 0
 ) -> list[Pass]:
@@ -38,7 +32,7 @@ def passes_of(
     return [
         Pass(call, command)
         for call in state.tool_calls.passes_holding(literal_parts(words), after)
-        for command in parsed(call.subject)
+        for command in commands_in(call.subject)
         if runs(command, words, unless) and (command.decides_status or not command.hides_errors)
     ]
 

@@ -13,9 +13,11 @@ where the two differ, is judged by whether the known fix would still apply:
 
 from __future__ import annotations
 
+from functools import lru_cache
 from itertools import pairwise
 
-from tiers.reflexion.error_words import is_absence
+from tiers.reflexion.error_words import is_absence, tokens
+from tiers.reflexion.key_lines import key_line
 
 _SOURCE_ENDINGS = tuple(
     (
@@ -39,6 +41,17 @@ _LONG_MESSAGE = 11
 _FULL_MESSAGE = 5
 
 SAME, OTHER_SUBJECT, UNRELATED = "same", "other subject", "unrelated"
+
+
+def is_same_error(known: str, seen: str) -> bool:
+    """Return whether two outputs report the same error, as a lesson for the first would judge."""
+    line = _key_tokens(known)
+    return bool(line) and compare(line, _key_tokens(seen), "")[0] == SAME
+
+
+@lru_cache(maxsize=4096)
+def _key_tokens(output: str) -> list[str]:
+    return tokens(key_line(output))
 
 
 def compare(known: list[str], seen: list[str], advice: str) -> tuple[str, str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from tiers.reflexion.phrases import ABSENCE, has_phrase
+from tiers.text.symptoms import ABSENCE, has_phrase
 
 _TOKEN = re.compile(r"->|[\w@~./\\+$=*-]*[\w+*](?::\d+)*(?:\(\d+,\d+\))?")
 _REPORTER = re.compile(

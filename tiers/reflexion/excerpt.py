@@ -7,7 +7,9 @@ from functools import lru_cache
 
 from tiers.reflexion.key_lines import error_scores, key_line, key_lines, plain
 from tiers.text.clean import clean
+from tiers.text.programs import only_looks
 from tiers.text.redact import redact
+from tiers.text.symptoms import breaks_house_rule, is_environmental, is_routine_failure
 
 _SHORT = 500
 # Headings, and verdicts that any failure of the same program would print.
@@ -17,7 +19,22 @@ _SAYS_NOTHING = re.compile(
     r"|^\W*(?:\w+:? ){0,5}(?:failed|failures?|errors?|errors? occurred)(?: \(\d+\))?\W*$"
 )
 _REJECTED_FLAG = re.compile(r"\n((?:unknown|unrecognized) (?:flag|option)\b.*)")
+_VARIABLE = re.compile(r"\b(?!ERR_)[A-Z]+_[A-Z_]+\b")
+_UNSET = re.compile(r"(?i)\b(?:missing|not set|unset|unbound|required|must be set|KeyError)\b")
 _MOST_DROPPED = 4
+
+
+def is_instructive(command: str, output: str) -> bool:
+    """Return whether a failure may show more than the state of the code, or a fruitless look."""
+    ends = f"{output[:3000]}\n{output[3000:][-3000:]}"
+    if is_environmental(ends) or breaks_house_rule(ends) or names_unset_variable(ends):
+        return True
+    return not is_routine_failure(ends) and not only_looks(command)
+
+
+def names_unset_variable(error: str) -> bool:
+    """Return whether an error says that a variable of the environment is not set."""
+    return any(_VARIABLE.search(line) and _UNSET.search(line) for line in error.split("\n"))
 
 
 def excerpt(output: str) -> str:
@@ -61,3 +78,14 @@ def telling_excerpt(output: str) -> str:
             return error
         error = "\n".join(other for other in error.split("\n") if line not in other)
     return ""
+
+
+def blaming_lines(error: str) -> str:
+    """Return the lines of an excerpt that a guard is learned from, the most telling first."""
+    if is_routine_failure(error) and not names_unset_variable(error):
+        return ""
+    lines = key_lines(error)
+    if lines and lines[0].endswith(":"):
+        # It introduces a list of what is at fault.
+        lines.insert(1, error.partition(lines[0])[2].strip().partition("\n")[0][:200])
+    return "\n".join(lines)

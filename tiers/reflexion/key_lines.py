@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from tiers.reflexion.phrases import CAUSE, LABEL, has_phrase
+from tiers.text.symptoms import CAUSE, LABEL, has_phrase
 
 _MOST_CHARS = 40_000
 _LONGEST_LINE = 400

@@ -57,10 +57,3 @@ def lesson_of(note: Note) -> Lesson:
         error=error,
         pattern=note.details.get("pattern", ""),
     )
-
-
-def pattern_problem(pattern: str) -> str:
-    """Why a lesson's pattern cannot be used, or nothing."""
-    from tiers.reflexion.patterns import why_unusable
-
-    return why_unusable(pattern)

@@ -5,17 +5,17 @@ from __future__ import annotations
 from tiers.index.index import Index
 from tiers.index.lessons import PreparedLesson, lesson_at, rows_with_terms
 from tiers.index.refresh import refresh
-from tiers.reflexion import align, shell
+from tiers.reflexion import align
 from tiers.reflexion.error_words import is_absence, message, tokens
 from tiers.reflexion.key_lines import content_lines, error_scores, plain
+from tiers.text.programs import all_commands, is_complaint, only_looks
 from tiers.text.terms import terms
 
-_REPORTS_AS = {"git": "fatal"}
 _LINES = 12
 _SHORTLIST = 8
 
 
-class Verdict:
+class LessonVerdict:
     """Why a lesson does or does not apply. `line` is the line of output that decided.
 
     A lesson that `matches` also `applies`, unless it is hidden.
@@ -29,23 +29,18 @@ class Verdict:
         self.reason = ""
         self.strength = 0.0
 
-    def decide(self, strength: float, line: str, reason: str) -> Verdict:
+    def decide(self, strength: float, line: str, reason: str) -> LessonVerdict:
         self.matches = self.applies = strength > 0
         self.strength, self.line, self.reason = strength, line, reason
         return self
 
 
-class Failure:
+class ErrorOutput:
+    """A failed command's output, as lines. `salient` are those most like an error, in order."""
+
     def __init__(self, command: str, output: str) -> None:
         self.command = command
         lines = content_lines(output)
-        if shell.only_quotes(command):
-            # Only the viewer's own complaint, or the shell's, is an error; the rest is content.
-            names = [name.split()[0] for name in shell.programs(command)]
-            own = tuple(f"{_REPORTS_AS.get(name, name)}: " for name in names)
-            own += tuple(f"{sh}: line 1: {name}" for name in names for sh in ("bash", "/bin/bash"))
-            lines = [line for line in lines if line.startswith(own)]
-            output = "\n".join(lines)
         self.output = output
         self.scores = dict(zip(lines, error_scores(lines), strict=True))
         # Of equally telling lines the last come first, since logs end with what stopped them.
@@ -53,8 +48,12 @@ class Failure:
         self.salient = _varied(ranked)
         self.lines = lines
 
+    def only_quotes(self, line: str) -> bool:
+        """Return whether a line is the content of a file that the command showed."""
+        return only_looks(self.command) and not is_complaint(line, all_commands(self.command))
 
-def verdicts(index: Index, failure: Failure) -> list[Verdict]:
+
+def verdicts(index: Index, failure: ErrorOutput) -> list[LessonVerdict]:
     """A verdict on every lesson that came close: those that apply first, the best of them first."""
     refresh(index, "reflexion")
     if index.get("prepared") != index.get("generation") and not index.behind:
@@ -64,11 +63,14 @@ def verdicts(index: Index, failure: Failure) -> list[Verdict]:
     by_pattern = _by_pattern(index, failure)
     found = []
     for row in dict.fromkeys([*by_pattern, *_shortlist(index, failure)]):
-        verdict = Verdict(lesson_at(index, row))
+        verdict = LessonVerdict(lesson_at(index, row))
         if row in by_pattern:
             verdict.decide(3, by_pattern[row], "its pattern matches")
         else:
             judge(verdict, failure)
+        # Asked last, since it may load the shell's parser.
+        if verdict.matches and failure.only_quotes(verdict.line):
+            verdict.decide(0, verdict.line, "the command only shows that line")
         if verdict.applies and verdict.prepared.is_hidden:
             verdict.applies = False
             verdict.reason = "it matches, but is hidden because retries kept failing"
@@ -78,14 +80,14 @@ def verdicts(index: Index, failure: Failure) -> list[Verdict]:
     return [verdict for verdict, _ in found]
 
 
-def best_lessons(found: list[Verdict]) -> list[Verdict]:
+def best_lessons(found: list[LessonVerdict]) -> list[LessonVerdict]:
     """The best lesson, and a second only if it is for a second error in the same output."""
     applying = [verdict for verdict in found if verdict.applies]
     others = (v for v in applying[1:] if v.line != applying[0].line and v.strength >= 2)
     return [*applying[:1], *others][:2]
 
 
-def judge(verdict: Verdict, failure: Failure) -> Verdict:
+def judge(verdict: LessonVerdict, failure: ErrorOutput) -> LessonVerdict:
     lesson = verdict.prepared
     if lesson.description:
         return _judge_description(verdict, failure)
@@ -100,7 +102,7 @@ def judge(verdict: Verdict, failure: Failure) -> Verdict:
     return verdict
 
 
-def _best_alignment(known: list[str], failure: Failure, advice: str) -> tuple[str, str, str]:
+def _best_alignment(known: list[str], failure: ErrorOutput, advice: str) -> tuple[str, str, str]:
     words = [word for word in known if word.isalpha()] or known
     close = [line for line in failure.lines if sum(w in line for w in words) * 2 >= len(words)]
     close += [line for line in failure.salient if line not in close]
@@ -123,7 +125,7 @@ def _is_detail(known: list[str], first: list[str]) -> bool:
     return known[0] == "reason" or is_absence(" ".join(known))
 
 
-def _judge_description(verdict: Verdict, failure: Failure) -> Verdict:
+def _judge_description(verdict: LessonVerdict, failure: ErrorOutput) -> LessonVerdict:
     from tiers.reflexion.by_description import description_score
 
     context = " ".join([failure.command, *failure.salient])
@@ -138,7 +140,7 @@ def _judge_description(verdict: Verdict, failure: Failure) -> Verdict:
     return verdict
 
 
-def _by_pattern(index: Index, failure: Failure) -> dict[int, str]:
+def _by_pattern(index: Index, failure: ErrorOutput) -> dict[int, str]:
     """Return the line that each lesson's pattern matches. Patterns see only a line's start."""
     if not (patterns := index.get("patterns")):
         return {}
@@ -151,7 +153,7 @@ def _by_pattern(index: Index, failure: Failure) -> dict[int, str]:
     }
 
 
-def _shortlist(index: Index, failure: Failure) -> list[int]:
+def _shortlist(index: Index, failure: ErrorOutput) -> list[int]:
     rows: list[int] = []
     for line in failure.salient:
         if wanted := list(dict.fromkeys(terms(message(line))))[:30]:
@@ -170,7 +172,7 @@ def _varied(ranked: list[str]) -> list[str]:
     return list(shapes.values())
 
 
-def _rank(verdict: Verdict) -> tuple[float, int, bool, str]:
+def _rank(verdict: LessonVerdict) -> tuple[float, int, bool, str]:
     return (
         verdict.strength * verdict.applies,
         verdict.prepared.helped,
@@ -179,6 +181,19 @@ def _rank(verdict: Verdict) -> tuple[float, int, bool, str]:
     )
 
 
-def matching_lessons(index: Index, command: str, output: str) -> list[Verdict]:
+def matching_lessons(index: Index, command: str, output: str) -> list[LessonVerdict]:
     """Return the lessons that an agent is given for a failure: one, seldom two, or none."""
-    return best_lessons(index.with_repair(verdicts, Failure(command, output)))
+    return best_lessons(index.with_repair(verdicts, ErrorOutput(command, output)))
+
+
+def lesson_lines(verdict: LessonVerdict) -> list[str]:
+    """Return a lesson as an agent is given it."""
+    marks = [f"[{verdict.lesson}]"]
+    if verdict.prepared.is_unreviewed:
+        marks.append("(unreviewed)")
+    if verdict.prepared.helped:
+        marks.append(f"(helped {verdict.prepared.helped}×)")
+    heading = (
+        f"Lesson {' '.join(marks)} matches this error. It is a quoted record; check that it fits."
+    )
+    return [heading, *verdict.prepared.card]

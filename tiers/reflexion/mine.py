@@ -1,40 +1,50 @@
-"""Finding, in a stream of events, a failure, what changed, and the later success."""
+"""Reading a transcript's calls as episodes: a failure, what followed, and the call that passed.
+
+This one reading gives the log that guards are learned from, the fixes that become lessons, and the
+outcomes of the lessons that were shown.
+"""
 
 from __future__ import annotations
 
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
-from tiers.hosts.events import EDIT_TOOLS, MCP_PREFIX, SHELL, Call, Event, Message, Result
-from tiers.reflexion import shell, symptoms
-from tiers.reflexion.advice import advice_in, is_diagnosis
+from tiers.hosts.attempts import Attempt, attempt_ended_by
+from tiers.hosts.events import EDIT_TOOLS, MCP_PREFIX, SHELL, Call, Event, Message, Origin
+from tiers.reflexion.advice import advice_in, explanation, is_diagnosis
 from tiers.reflexion.arguments import argument_remedy, outline
-from tiers.reflexion.excerpt import telling_excerpt
-from tiers.reflexion.hiding import masks_result
-from tiers.reflexion.key_lines import key_line
+from tiers.reflexion.excerpt import blaming_lines, is_instructive, telling_excerpt
 from tiers.reflexion.one_offs import generalised
-from tiers.reflexion.remedy import explanation, is_second_try, remedy
-from tiers.state.database import State
+from tiers.reflexion.outcomes import settle, showings_for
+from tiers.reflexion.remedy import is_second_try, may_still_fail, remedy
 from tiers.state.fixes import StoredFix
 from tiers.state.messages import WITHHELD
+from tiers.state.outcomes import Outcome
+from tiers.state.tool_calls import ToolCall
 from tiers.system.clock import timestamp
+from tiers.text.powershell import as_posix
+from tiers.text.programs import only_looks, share_rerun
 from tiers.text.redact import redact
+from tiers.text.symptoms import is_routine_failure
 from tiers.text.width import shorten
+from tiers.workspace import Workspace
 
 # Calls after which a failure is taken to have been abandoned.
 _PATIENCE = 15
 # Calls after which what is said, or another call to an MCP tool, is no longer about a failure.
 _RECENT = 4
 _MOST_OPEN = 8
-_COMMAND_CHARS = 600
+_MOST_UNANSWERED = 20
+_COMMAND_CHARS, _LOGGED_CHARS = 600, 1000
 
 
 @dataclass
 class Fix:
-    """A failure and what followed it. It is open until a later call does its job.
+    """An episode: a failure and what followed it. It is open until a later call does its job.
 
     For an MCP tool, `command` is the tool and an outline of its arguments. `advice` is what the
     user said. `issue` is a model's title, and `failures` how often a model gave no verdict.
+    `shown` are the showings of lessons for it. With no `error`, it is followed only for their sake.
     """
 
     call: str
@@ -58,6 +68,7 @@ class Fix:
     issue: str = ""
     is_judged: bool = False
     failures: int = 0
+    shown: list[dict[str, str]] = field(default_factory=list)
 
     @classmethod
     def stored(cls, data: dict[str, Any]) -> Fix:
@@ -66,36 +77,48 @@ class Fix:
 
 
 class Miner:
-    """Open failures are kept in `carried`, since their fixes may come in a later read."""
+    """Unanswered calls and open episodes are kept in `carried`, to go on in a later read."""
 
-    def __init__(self, transcript: str, carried: dict[str, Any]) -> None:
+    def __init__(self, workspace: Workspace, transcript: str, carried: dict[str, Any]) -> None:
+        self._workspace = workspace
         self._transcript = transcript
         self._carried = carried
-        self._calls: dict[str, list[str]] = carried.get("calls", {})
+        self._unanswered = {
+            key: Call(Origin(line=0, uuid=None, session="", at=""), key, *call)
+            for key, call in carried.get("calls", {}).items()
+        }
         self._open = [Fix.stored(fix) for fix in carried.get("failures", [])]
         self._task: str = carried.get("task", "")
         self._just_fixed: list[Fix] = []
+        self._log: list[ToolCall] = []
         self.fixes: list[Fix] = []
 
     def see(self, event: Event) -> None:
-        if type(event) is Call:
-            self._just_fixed = []
-            if event.tool == SHELL or event.tool in EDIT_TOOLS:
-                self._calls[event.id] = [event.tool, event.subject, event.change]
-            elif event.arguments is not None:
-                self._calls[event.id] = [event.tool, outline(event.arguments), ""]
-        elif type(event) is Result:
-            call = self._calls.pop(event.id, None)
-            if call and not event.refused:
-                self._on_result(event, *call)
-        elif type(event) is Message:
+        if type(event) is Message:
             self._on_message(event)
+        elif type(event) is Call:
+            self._just_fixed = []
+        attempt = attempt_ended_by(event, self._unanswered)
+        if not attempt:
+            return
+        if attempt.call.tool == SHELL:
+            self._on_command(attempt)
+        elif attempt.call.tool in EDIT_TOOLS:
+            self._on_edit(attempt)
+        elif attempt.call.tool.startswith(MCP_PREFIX):
+            self._on_mcp_call(attempt)
 
-    def save(self, state: State) -> None:
-        unanswered = list(self._calls.items())[-20:]
-        self._carried["calls"] = {key: [_kept(part) for part in call] for key, call in unanswered}
+    def save(self) -> None:
+        self._carried["calls"] = {
+            call.id: [call.tool, _subject(call), _kept(call.change), call.is_powershell]
+            for call in list(self._unanswered.values())[-_MOST_UNANSWERED:]
+        }
         self._carried["failures"] = [asdict(fix) for fix in self._open]
         self._carried["task"] = _kept(self._task)
+        # 1.1.0 kept a second copy of the unanswered calls.
+        self._carried.pop("logged_calls", None)
+        state = self._workspace.state
+        state.tool_calls.add(self._log)
         for fix in self.fixes:
             state.fixes.add(fix.call, StoredFix(self._transcript, asdict(fix)), fix.is_lesson)
 
@@ -105,11 +128,8 @@ class Miner:
             self._hear(message)
             return
         for fix in (*self._open, *self._just_fixed):
-            if (
-                not fix.cause
-                and (fix.age <= _RECENT or fix.solution)
-                and fix.agent == message.origin.agent
-            ):
+            is_fresh = fix.age <= _RECENT or fix.solution
+            if not fix.cause and is_fresh and fix.agent == message.origin.agent:
                 fix.cause = explanation(message.text, fix.error)
 
     def _hear(self, message: Message) -> None:
@@ -117,7 +137,7 @@ class Miner:
         if not self._open or message.context in WITHHELD:
             return
         fix = self._open[-1]
-        if fix.advice or fix.age > _RECENT or symptoms.is_routine_failure(fix.error):
+        if fix.advice or fix.age > _RECENT or is_routine_failure(fix.error):
             return
         fix.advice = advice_in(message.text)
         if is_diagnosis(fix.advice):
@@ -125,86 +145,121 @@ class Miner:
         elif not fix.advice:
             fix.age += _RECENT // 2
 
-    def _on_mcp_result(self, result: Result, tool: str, arguments: str) -> None:
-        if result.failed:
-            if error := telling_excerpt(result.output):
-                self._keep_open(result, f"{tool}\n{arguments}", error)
+    def _on_command(self, attempt: Attempt) -> None:
+        command, output = _subject(attempt.call), attempt.result.output
+        episodes = [fix for fix in self._aged(attempt) if not fix.command.startswith(MCP_PREFIX)]
+        if attempt.failed:
+            error = telling_excerpt(output) if is_instructive(command, output) else ""
+            self._record(attempt, blaming_lines(error))
+            self._begin(attempt, command, error, episodes)
             return
-        for fix in [fix for fix in self._open if fix.agent == result.origin.agent]:
-            failed_tool, _, failed_arguments = fix.command.partition("\n")
-            if failed_tool == tool:
-                self._open.remove(fix)
-                fix.passed = _kept(f"{tool}\n{arguments}")
-                passed = fix.passed.partition("\n")[2]
-                if fix.age <= _RECENT:
-                    self._found(fix, *argument_remedy(failed_arguments, fix.error, passed))
+        self._record(attempt, None)
+        for fix in episodes:
+            if not is_second_try(fix.command, fix.error, command, fix.age):
+                if not only_looks(command):
+                    fix.commands.append(command[:_COMMAND_CHARS])
+            elif not may_still_fail(fix.command, fix.error, command, output):
+                self._end(fix, command)
+                steps = remedy(fix.command, fix.error, fix.commands, fix.edits, fix.passed)
+                self._found(fix, *steps)
 
-    def _on_result(self, result: Result, tool: str, subject: str, change: str) -> None:
-        if tool.startswith(MCP_PREFIX):
-            self._on_mcp_result(result, tool, subject)
+    def _on_edit(self, attempt: Attempt) -> None:
+        self._record(attempt, "" if attempt.failed else None)
+        for fix in self._aged(attempt):
+            if not attempt.failed:
+                fix.edits[_subject(attempt.call)] = _kept(attempt.call.change)
+
+    def _on_mcp_call(self, attempt: Attempt) -> None:
+        tool, arguments = attempt.call.tool, _subject(attempt.call)
+        episodes = [fix for fix in self._of_agent(attempt) if fix.command.startswith(f"{tool}\n")]
+        if attempt.failed:
+            error = telling_excerpt(attempt.result.output)
+            self._begin(attempt, f"{tool}\n{arguments}", error, episodes)
             return
-        is_shell = tool == SHELL
-        failed = result.failed or (is_shell and _is_hidden_failure(subject, result.output))
-        for fix in [fix for fix in self._open if fix.agent == result.origin.agent]:
+        for fix in episodes:
+            self._end(fix, f"{tool}\n{arguments}")
+            was, now = fix.command.partition("\n")[2], fix.passed.partition("\n")[2]
+            if fix.age <= _RECENT:
+                self._found(fix, *argument_remedy(was, fix.error, now))
+
+    def _of_agent(self, attempt: Attempt) -> list[Fix]:
+        return [fix for fix in self._open if fix.agent == attempt.result.origin.agent]
+
+    def _aged(self, attempt: Attempt) -> list[Fix]:
+        """Count one more call in its agent's episodes, and return those that are still open."""
+        for fix in self._of_agent(attempt):
             fix.age += 1
-            if fix.age > _PATIENCE:
-                self._open.remove(fix)
-            elif not is_shell and not failed:
-                fix.edits[_kept(subject)] = _kept(change)
-            elif is_shell and not failed and not fix.command.startswith(MCP_PREFIX):
-                self._follow(fix, subject[: 4 * _COMMAND_CHARS], result.output)
-        if failed and is_shell:
-            self._begin(result, subject)
+        self._open = [fix for fix in self._open if fix.age <= _PATIENCE]
+        return self._of_agent(attempt)
 
-    def _follow(self, fix: Fix, command: str, output: str) -> None:
-        if not is_second_try(fix.command, fix.error, command, fix.age):
-            if not shell.only_looks(command):
-                fix.commands.append(_kept(command))
-        elif not _may_still_fail(fix, command, output):
-            self._open.remove(fix)
-            fix.passed = _kept(command)
-            self._found(fix, *remedy(fix.command, fix.error, fix.commands, fix.edits, fix.passed))
+    def _record(self, attempt: Attempt, error: str | None) -> None:
+        call, origin = attempt.call, attempt.result.origin
+        subject = _subject(call)
+        if call.is_powershell:
+            # A guard is learned from the same form that it is later matched against.
+            subject = as_posix(subject)
+        logged = ToolCall(
+            key=call.id,
+            kind="command" if call.tool == SHELL else "edit",
+            subject=subject,
+            error=error,
+            at=timestamp(origin.at),
+            session=origin.session,
+            transcript=self._transcript,
+            uuid=origin.uuid,
+            line=origin.line,
+        )
+        self._log.append(logged)
+
+    def _begin(self, failure: Attempt, command: str, error: str, earlier: list[Fix]) -> None:
+        """Open an episode. A lesson has failed if its error has come back with a retry."""
+        showings = showings_for(self._workspace, failure)
+        for fix in earlier:
+            for shown in fix.shown:
+                is_back = any(showing.lesson == shown["lesson"] for showing in showings)
+                if is_back and share_rerun(fix.command, command):
+                    settle(self._workspace, Outcome(**shown), "failed")
+        if not error and not showings:
+            return
+        origin = failure.result.origin
+        fix = Fix(
+            call=failure.call.id,
+            command=command[:_COMMAND_CHARS],
+            error=error,
+            session=origin.session,
+            agent=origin.agent,
+            uuid=origin.uuid,
+            line=origin.line,
+            at=timestamp(origin.at),
+            task=shorten(_kept(self._task), 100),
+            agent_type=self._carried.get("agent_type") or ("subagent" if origin.agent else "main"),
+            shown=[asdict(showing) for showing in showings],
+        )
+        self._open = [*self._open[1 - _MOST_OPEN :], fix]
+
+    def _end(self, fix: Fix, passed: str) -> None:
+        self._open.remove(fix)
+        fix.passed = passed[:_COMMAND_CHARS]
+        for shown in fix.shown:
+            settle(self._workspace, Outcome(**shown), "helped")
 
     def _found(self, fix: Fix, solution: str, is_lesson: bool) -> None:
         """Keep a fix. The user's advice is one if it explains the error, or nothing else does."""
         if is_diagnosis(fix.advice) or (fix.advice and not solution and not fix.edits):
             solution, is_lesson = f'{solution} The user said: "{fix.advice}"'.strip(), True
         fix.solution, fix.is_lesson = generalised(solution), is_lesson
-        if solution and fix not in self.fixes[-_MOST_OPEN:]:
+        if solution and fix.error and fix not in self.fixes[-_MOST_OPEN:]:
             self.fixes.append(fix)
             self._just_fixed.append(fix)
 
-    def _begin(self, result: Result, command: str) -> None:
-        ends = f"{result.output[:3000]}\n{result.output[3000:][-3000:]}"
-        is_promising = symptoms.is_environmental(ends) or symptoms.breaks_house_rule(ends)
-        if not is_promising and (symptoms.is_routine_failure(ends) or shell.only_looks(command)):
-            return
-        if error := telling_excerpt(result.output):
-            self._keep_open(result, command, error)
 
-    def _keep_open(self, result: Result, command: str, error: str) -> None:
-        origin = result.origin
-        place = (origin.session, origin.agent, origin.uuid, origin.line, timestamp(origin.at))
-        task = shorten(_kept(self._task), 100)
-        kind = self._carried.get("agent_type") or ("subagent" if origin.agent else "main")
-        self._open = [
-            *self._open[1 - _MOST_OPEN :],
-            Fix(result.id, _kept(command), error, *place, task, kind),
-        ]
+def _subject(call: Call) -> str:
+    """Return a call's command, its path or an outline of its arguments, without secrets."""
+    if call.arguments is None:
+        return _kept(call.subject, _LOGGED_CHARS)
+    return _kept(outline(call.arguments))
 
 
-def _is_hidden_failure(command: str, output: str) -> bool:
-    if "|" not in command or len(output) > 20_000:
-        return False
-    return symptoms.shows_failure(output) and not shell.only_looks(command)
-
-
-def _may_still_fail(fix: Fix, command: str, output: str) -> bool:
-    if masks_result(fix.command, command):
-        return True
-    return shell.may_hide_failure(command) and key_line(fix.error) in output
-
-
-def _kept(text: str) -> str:
+def _kept(text: str, most: int = _COMMAND_CHARS) -> str:
     # Redacting first, since a secret cut in two would no longer be recognised.
-    return redact(text[: 4 * _COMMAND_CHARS])[:_COMMAND_CHARS]
+    return redact(text[: 4 * _COMMAND_CHARS])[:most]

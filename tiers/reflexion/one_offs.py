@@ -1,8 +1,9 @@
-"""Taking out of a command the values that belonged to one task."""
+"""Taking out of a command the values that belonged to one task or one machine."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 _LASTING_BRANCH = r"(?:main|master|develop|dev|trunk|HEAD)(?![\w/-])"
 _BRANCH = rf"(?!{_LASTING_BRANCH})\w(?:[\w./-]*\w)?"
@@ -33,3 +34,11 @@ def generalised(command: str) -> str:
     for pattern, placeholder in _ONE_OFFS:
         command = re.sub(pattern, rf"\g<1>{placeholder}", command)
     return command
+
+
+def portable(text: str, checkouts: Iterable[str]) -> str:
+    """Text without this machine's paths, which would mean nothing in a teammate's clone."""
+    for checkout in sorted(checkouts, key=len, reverse=True):
+        text = re.sub(rf"`\"?{re.escape(checkout)}/?\"?`", "the repository root", text)
+        text = re.sub(rf"{re.escape(checkout)}(?![\w.-])", ".", text)
+    return re.sub(r"(?<![\w.])/(?:Users|home)/[\w.-]+(?=/)", "~", text)

@@ -1,97 +1,41 @@
-"""Following one agent's commands, to learn whether the lessons it was shown helped.
-
-On the hook path. What is being watched is a small file for each agent, and verdicts go to the
-worker's inbox.
-"""
+"""Whether the lessons that a hook showed for a failure helped, as its transcript tells."""
 
 from __future__ import annotations
 
-import marshal
-import os
+from datetime import datetime
 
+from tiers.hosts.attempts import Attempt
 from tiers.project import inbox
-from tiers.project.paths import Project
-from tiers.reflexion import shell
-from tiers.system.files import open_private, remove
+from tiers.reflexion.match import ErrorOutput, verdicts
+from tiers.state.journal import mark_rankings_changed
+from tiers.state.outcomes import Outcome, outcomes_in
+from tiers.workspace import Workspace
 
-# Commands after which a failure is taken to have been abandoned.
-_ABANDONED_AFTER = 15
-_HARD_AFTER = 2
-
-
-class Watched:
-    """A failing command, known by checksums, since its words may hold a secret."""
-
-    def __init__(
-        self,
-        programs: list[list[int]],
-        failures: int = 0,
-        age: int = 0,
-        lessons: dict[str, list[str]] | None = None,
-    ) -> None:
-        self.programs = programs
-        self.failures = failures
-        self.age = age
-        # For each lesson shown: its version, and whether a retry has failed.
-        self.lessons = lessons or {}
+# Some hosts date a result by the start of its command, which may run for ten minutes.
+_EARLIEST, _LATEST = -10 * 10**9, 600 * 10**9
 
 
-class Watch:
-    """The failing commands of one agent that have not passed yet."""
+def showings_for(workspace: Workspace, failure: Attempt) -> list[Outcome]:
+    """Return each lesson's showing for a failure: it fits the error, and is nearest in time."""
+    try:
+        at = int(datetime.fromisoformat(failure.result.origin.at).timestamp() * 10**9)
+    except (ValueError, OverflowError, OSError):
+        return []
+    outcomes = workspace.state.outcomes.between(at + _EARLIEST, at + _LATEST)
+    outcomes += outcomes_in(inbox.read_all(workspace.project))
+    shown = [o for o in outcomes if o.kind == "shown" and _EARLIEST <= o.time - at <= _LATEST]
+    if not shown:
+        return []
+    nearest = {o.lesson: o for o in sorted(shown, key=lambda o: abs(o.time - at), reverse=True)}
+    error = ErrorOutput(failure.call.subject, failure.result.output)
+    found = workspace.index.with_repair(verdicts, error)
+    return [nearest[v.lesson] for v in found if v.matches and v.lesson in nearest]
 
-    def __init__(self, project: Project, path: str) -> None:
-        self._project = project
-        self._path = path
-        try:
-            with open(path, "rb") as file:
-                self._watched = [Watched(*fields) for fields in marshal.load(file)]
-        except (OSError, EOFError, ValueError, TypeError):
-            self._watched = []
 
-    def failed(
-        self, command: str, matching: list[str], shown: dict[str, str], is_hard: bool
-    ) -> None:
-        """Note a failure. `matching` lessons apply to it, and `shown` are given the first time."""
-        retried = self._retried(command)
-        for watched in retried:
-            for lesson in set(matching) & watched.lessons.keys():
-                if not watched.lessons[lesson][1]:
-                    watched.lessons[lesson][1] = "failed"
-                    self._post(lesson, watched.lessons[lesson][0], "failed")
-        if not retried and (shown or is_hard):
-            retried = [Watched(programs=shell.fingerprints(command))]
-            self._watched = [*self._watched[-5:], *retried]
-        for watched in retried[:1]:
-            if is_hard and not matching:
-                watched.failures += 1
-            for lesson, version in shown.items():
-                watched.lessons[lesson] = [version, ""]
-                self._post(lesson, version, "shown")
-        self._save()
-
-    def passed(self, command: str) -> bool:
-        """Note a success, and say whether it ends a hard failure that no lesson covered."""
-        retried = self._retried(command)
-        for watched in retried:
-            self._watched.remove(watched)
-            for lesson, (version, _) in watched.lessons.items():
-                self._post(lesson, version, "helped")
-        self._save()
-        return any(w.failures >= _HARD_AFTER and not w.lessons for w in retried)
-
-    def _retried(self, command: str) -> list[Watched]:
-        """Age the watched commands by one, and return those that this command runs again."""
-        for watched in self._watched:
-            watched.age += 1
-        self._watched = [watched for watched in self._watched if watched.age <= _ABANDONED_AFTER]
-        return [watched for watched in self._watched if shell.runs_any(command, watched.programs)]
-
-    def _post(self, lesson: str, version: str, kind: str) -> None:
-        inbox.post(self._project, "outcome", lesson, kind, version)
-
-    def _save(self) -> None:
-        if not self._watched:
-            remove(self._path)
-            return
-        with open(open_private(self._path, os.O_WRONLY | os.O_TRUNC), "wb") as file:
-            marshal.dump([list(vars(watched).values()) for watched in self._watched], file)
+def settle(workspace: Workspace, showing: Outcome, kind: str) -> None:
+    """Record that a showing `helped` or `failed`. By its key, each counts once."""
+    outcome = Outcome(f"{showing.key}-{kind}", showing.lesson, kind, showing.version)
+    with workspace.state.transaction():
+        workspace.state.outcomes.add(outcome)
+    if not workspace.is_rehearsal:
+        mark_rankings_changed(workspace.project)

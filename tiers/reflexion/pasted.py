@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from tiers.reflexion.phrases import ABSENCE, CAUSE, ENVIRONMENT, LABEL, has_phrase
-from tiers.reflexion.symptoms import shows_failure
+from tiers.text.symptoms import ABSENCE, CAUSE, ENVIRONMENT, LABEL, has_phrase, shows_failure
 
 _MOST_CHARS = 20_000
 _LONGEST_LINE = 600

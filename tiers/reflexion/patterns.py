@@ -18,7 +18,7 @@ _PER_LINE, _PER_PATTERN, _IN_ALL = 0.02, 0.1, 1.0
 _MOST_REPEATS = 100_000
 
 
-def why_unusable(pattern: str) -> str:
+def pattern_problem(pattern: str) -> str:
     """Why a lesson's pattern cannot be used, or nothing."""
     enable_libraries()
     import regex

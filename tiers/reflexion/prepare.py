@@ -11,7 +11,8 @@ from tiers.index.lessons import PreparedLesson, add_lesson, drop_outdated_lesson
 from tiers.notes.note import Note
 from tiers.reflexion.error_words import is_absence, message, tokens, words
 from tiers.reflexion.key_lines import key_line, key_lines
-from tiers.reflexion.lesson import UNREVIEWED, Lesson, lesson_of, pattern_problem
+from tiers.reflexion.lesson import UNREVIEWED, Lesson, lesson_of
+from tiers.reflexion.patterns import pattern_problem
 from tiers.text.markup import escape_tags
 from tiers.text.terms import joined_terms
 from tiers.text.width import shorten

@@ -10,20 +10,21 @@ from tiers.hosts.reader import current_session
 from tiers.notes.kinds import Scope
 from tiers.notes.note import Note
 from tiers.project.paths import Project
-from tiers.reflexion import shell
-from tiers.reflexion.align import SAME, compare
-from tiers.reflexion.error_words import message, tokens
+from tiers.reflexion.align import is_same_error
+from tiers.reflexion.error_words import message
 from tiers.reflexion.excerpt import excerpt
 from tiers.reflexion.key_lines import key_line
-from tiers.reflexion.lesson import UNREVIEWED, Lesson, lesson_of, pattern_problem
-from tiers.reflexion.match import Failure, verdicts
+from tiers.reflexion.lesson import UNREVIEWED, Lesson, lesson_of
+from tiers.reflexion.match import ErrorOutput, verdicts
 from tiers.reflexion.mine import Fix
-from tiers.reflexion.one_offs import generalised
+from tiers.reflexion.one_offs import generalised, portable
+from tiers.reflexion.patterns import pattern_problem
 from tiers.revision import Fields, Revision, revising
 from tiers.state.database import State
 from tiers.state.sources import Source, command_source
 from tiers.system.errors import TiersError
 from tiers.system.templates import render
+from tiers.text.programs import programs
 from tiers.text.redact import redact
 from tiers.text.width import shorten
 from tiers.workspace import Workspace
@@ -41,7 +42,7 @@ def record(workspace: Workspace, lesson: Lesson, scope: Scope, fields: Fields) -
     lesson = replace(lesson, error=excerpt(lesson.error))
     source = command_source(redact(lesson.error or lesson.issue), current_session())
     with revising(workspace, "reflexion") as revision:
-        known = _same_error(revision, lesson)
+        known = _lessons_for(revision, lesson)
         for note in known:
             is_repeat = lesson_of(note).solution == redact(lesson.solution).strip()
             if is_repeat and note.scope in (scope, "shared"):
@@ -58,30 +59,29 @@ def learn_fixes(revision: Revision) -> None:
     """Turn the fixes that mining found into lessons."""
     state = revision.state
     waiting = [(Fix.stored(fix.data), fix.transcript) for fix in state.fixes.unlearned()]
-    rejected = _rejected_errors(revision) if waiting else []
+    if not waiting:
+        return
+    rejected = _rejected_errors(revision)
     # The index does not yet have the lessons that this change has written.
-    fresh: list[tuple[list[str], Note]] = []
-    by_gist: dict[tuple[str, str], Note] = {}
-    if waiting:
-        by_gist = {_gist(lesson_of(note)): note for note in revision.workspace.notes("reflexion")}
+    fresh: list[tuple[Lesson, Note]] = []
+    older = [(lesson_of(note), note) for note in revision.workspace.notes("reflexion")]
 
     def learn(fix: Fix, transcript: str) -> None:
-        lesson, line = drafted(fix), _key_tokens(fix.error)
+        lesson = _portable_lesson(revision.project, drafted(fix))
         place = (fix.session, transcript, fix.uuid, fix.line, fix.call)
         source = Source(fix.call, fix.call, *place, quote=lesson.issue, at=fix.at)
-        known = [note for other, note in fresh[-200:] if _is_same(other, line)]
-        known = known or _same_error(revision, lesson)
-        gist = _gist(_portable_lesson(revision.project, lesson))
-        if not known and gist in by_gist and by_gist[gist].id not in revision.retired:
-            known = [by_gist[gist]]
-        if known:
+        known = (
+            [note for other, note in fresh[-200:] if is_same_error(other.error, lesson.error)]
+            or _lessons_for(revision, lesson)
+            or [note for other, note in fresh + older if _differs_only_in_paths(other, lesson)]
+        )
+        is_rejected = any(is_same_error(error, lesson.error) for error in rejected)
+        if known := [note for note in known if note.id not in revision.retired]:
             revision.reinforce(known[0], source)
-        elif fix.at > state.meta.get("lost_at") and not any(_is_same(r, line) for r in rejected):
-            about = {"origin": MINED, "status": UNREVIEWED, "agent": fix.agent_type}
-            by_gist[gist] = create_lesson(
-                revision, lesson, "local", about | {"task": fix.task}, source
-            )
-            fresh.append((line, by_gist[gist]))
+        elif fix.at > state.meta.get("lost_at") and not is_rejected:
+            about = {"status": UNREVIEWED, "agent": fix.agent_type, "task": fix.task}
+            note = create_lesson(revision, lesson, "local", {"origin": MINED, **about}, source)
+            fresh.append((lesson, note))
         state.fixes.mark_learned(fix.call)
 
     for fix, transcript in sorted(waiting, key=lambda pair: pair[0].at):
@@ -90,7 +90,7 @@ def learn_fixes(revision: Revision) -> None:
 
 def drafted(fix: Fix) -> Lesson:
     command = shorten(generalised(fix.command.partition("\n")[0]), 200)
-    names = [name for name in shell.programs(command) if not shell.only_looks(name)]
+    names = programs(command)
     issue = shorten(_problem(fix.error), 160)
     if len(names) == 1:
         issue = f"`{names[0]}` fails: {issue}"
@@ -104,7 +104,7 @@ def drafted(fix: Fix) -> Lesson:
 
 
 def has_lesson(workspace: Workspace, fix: Fix) -> bool:
-    found = verdicts(workspace.index, Failure("", key_line(fix.error)))
+    found = verdicts(workspace.index, ErrorOutput("", key_line(fix.error)))
     return any(verdict.matches for verdict in found)
 
 
@@ -123,7 +123,7 @@ def create_lesson(
         "date": date.fromisoformat(source.at[:10]),
         "agent": "main",
         "severity": "medium",
-        "tags": [name.split()[0] for name in shell.programs(lesson.command)[:1]],
+        "tags": [name.split()[0] for name in programs(lesson.command)[:1]],
         **{key: value for key, value in fields.items() if value},
         "command": lesson.command,
         "error": lesson.error,
@@ -140,48 +140,39 @@ def _problem(error: str) -> str:
     return generalised(re.sub(r"(?: imported)? from '?/\S+$", "", message(key_line(error))))
 
 
-def _gist(lesson: Lesson) -> tuple[str, str]:
-    """Return what two lessons share if they differ only in the paths that their commands named."""
-    problem = _problem(lesson.error) or lesson.issue
+def _differs_only_in_paths(known: Lesson, new: Lesson) -> bool:
+    """Return whether two lessons are one, but for the paths that their commands named."""
+    if known.solution != new.solution.strip():
+        return False
+    return is_same_error(_error_without_paths(known), _error_without_paths(new))
+
+
+def _error_without_paths(lesson: Lesson) -> str:
+    error = _problem(lesson.error)
     for word in lesson.command.split():
         if "/" in word or "." in word[1:]:
-            problem = problem.replace(word, "<path>")
-    return problem, lesson.solution.strip()
+            error = error.replace(word, "path")
+    return error
 
 
 def _portable_lesson(project: Project, lesson: Lesson) -> Lesson:
-    portable = {name: _portable(project, text) for name, text in vars(lesson).items()}
-    return Lesson(**portable | {"pattern": lesson.pattern})
+    checkouts = project.checkouts()
+    parts = {name: portable(text, checkouts) for name, text in vars(lesson).items()}
+    return Lesson(**parts | {"pattern": lesson.pattern})
 
 
-def _portable(project: Project, text: str) -> str:
-    """Text without this machine's paths, which would mean nothing in a teammate's clone."""
-    for checkout in sorted(project.checkouts(), key=len, reverse=True):
-        text = re.sub(rf"`\"?{re.escape(checkout)}/?\"?`", "the repository root", text)
-        text = re.sub(rf"{re.escape(checkout)}(?![\w.-])", ".", text)
-    return re.sub(r"(?<![\w.])/(?:Users|home)/[\w.-]+(?=/)", "~", text)
-
-
-def _same_error(revision: Revision, lesson: Lesson) -> list[Note]:
+def _lessons_for(revision: Revision, lesson: Lesson) -> list[Note]:
     index = revision.workspace.index
-    failure = Failure("", key_line(lesson.error) or lesson.issue)
+    failure = ErrorOutput("", key_line(lesson.error) or lesson.issue)
     found = verdicts(index, failure)
     notes = (revision.get(verdict.lesson) for verdict in found if verdict.matches)
     return [note for note in notes if note]
 
 
-def _rejected_errors(revision: Revision) -> list[list[str]]:
+def _rejected_errors(revision: Revision) -> list[str]:
     errors = revision.state.fixes.errors()
     return [
-        _key_tokens(errors[memory.id])
+        errors[memory.id]
         for memory in revision.workspace.possibly_removed()
         if memory.id in errors and (memory.fate or not revision.get(memory.id))
     ]
-
-
-def _key_tokens(error: str) -> list[str]:
-    return tokens(key_line(error))
-
-
-def _is_same(known: list[str], seen: list[str]) -> bool:
-    return bool(known) and compare(known, seen, "")[0] == SAME

@@ -7,12 +7,12 @@ import re
 
 from rapidfuzz.distance import OSA
 
-from tiers.reflexion import shell, symptoms
-from tiers.reflexion.hiding import skips_check, suppresses
+from tiers.reflexion.align import is_same_error
 from tiers.reflexion.key_lines import key_line, key_lines
-from tiers.reflexion.phrases import LABEL, WRONG_TOOL, has_phrase
-from tiers.text.redact import redact
-from tiers.text.sentences import split_sentences
+from tiers.text import symptoms
+from tiers.text.programs import all_commands, main_commands, only_looks, programs, share_rerun
+from tiers.text.shell_line import steps_in
+from tiers.text.symptoms import LABEL, WRONG_TOOL, has_phrase
 from tiers.text.terms import terms
 from tiers.text.width import shorten
 
@@ -25,11 +25,6 @@ _CONFIGURATION = re.compile(
     r"(?i)(?:\.(?:toml|ini|cfg|ya?ml|json|env|lock|mod|gradle|xml|conf)|rc|config\.\w+|ignore"
     r"|makefile|dockerfile|requirements\S*|conftest\.py|__init__\.py|cmakelists\.txt|\.env\.\w+)$"
 )
-_EXPLAINS = re.compile(
-    r"(?i)\b(?:because|the (?:issue|problem|cause|reason|error) (?:is|was)|caused by|due to"
-    r"|turns out|(?:is|are|was|were|does|do|has|have)(?:n't| not)|is missing|are missing"
-    r"|needs? to be|requires?|is (?:git)?ignored|only (?:set|works))\b"
-)
 # These move the work along, or put it aside, and so set nothing up.
 _WORKFLOW = re.compile(
     r"git (?:-C \S+ )?(?:add|commit|stash|checkout|switch|push|merge|rebase)\b"
@@ -37,32 +32,55 @@ _WORKFLOW = re.compile(
 )
 # Programs whose second subcommand says what job is done: `gh pr diff`, `gh pr merge`.
 _JOB = re.compile(r"\b(?:gh|glab|aws|az|gcloud|docker compose) [a-z][\w-]* [a-z][\w-]*")
-_ABOUT_ENVIRONMENT = re.compile(
-    r"(?i)install|dependenc|path|director|environment|ignored|link|version"
-)
 _PLUMBING = re.compile(r"\s*2>&1|\s*\|\s*(?:tail|head|tee)\b[^|;&]*|\s*2?>\s*/dev/null")
+# After one of these, neither the exit code nor the output says whether a command worked.
+_MASKS = {
+    "|": ("grep", "egrep", "rg", "wc", "awk", "sed"),
+    "||": ("true", ":", "echo", "exit"),
+    "": ("true", "exit"),
+}
+_SKIP = re.compile(
+    r"--no-verify|push\b.* (?:-f|--force)(?![\w-])|--insecure|--break-system-packages|--admin\b"
+    r"|--(?:skip|deselect|exclude|ignore)(?:[ =]|-(?:tests?|glob|errors?|checks?)\b)|-k .not "
+    r"|--passWithNoTests|--testPathIgnore|--exit-zero|--no-(?:lint|check|gpg-sign)\b|--no-strict"
+    r"|-Dskip|\.skip\b| -x test\b|\bSKIP\w*=|\bHUSKY=0|_REJECT_UNAUTHORIZED=0|_NO_VERIFY="
+)
+_SUPPRESSION = re.compile(
+    r"\b(?:it|test|describe|mark|t|unittest)\.(?:[sS]kip|xfail)|@ts-(?:ignore|nocheck)|# noqa"
+    r"|eslint-disable|biome-ignore|nolint|type: ignore|#\[ignore|@Disabled|\|\| true"
+    r"|continue-on-error"
+)
 
 
 def is_second_try(failed: str, error: str, later: str, age: int) -> bool:
     """Whether a command that passed did the job of the one that failed `age` calls before."""
-    if not shell.is_retry(failed, later):
+    rerun = share_rerun(failed, later)
+    if not rerun:
         if _runs_missing_program(error, later):
             return True
         return age <= 3 and _is_substitute(failed, error, later)
     if _is_other_job(failed, error, later):
         return False
-    wanted = shell.fingerprints(failed)
-    rerun = sum(shell.runs_any(later, [program]) for program in wanted)
     mine, theirs = set(terms(failed.partition("\n")[0])), set(terms(later))
-    is_setup_only = _is_setup(later) and not _is_setup(failed) and len(shell.programs(later)) == 1
-    return rerun > len(wanted) / 2 and len(mine & theirs) >= 0.3 * len(mine) and not is_setup_only
+    is_setup_only = _is_setup(later) and not _is_setup(failed) and len(main_commands(later)) == 1
+    return rerun > 0.5 and len(mine & theirs) >= 0.3 * len(mine) and not is_setup_only
+
+
+def may_still_fail(failed: str, error: str, later: str, output: str) -> bool:
+    """Whether a second try would look as if it had passed, though it failed in the same way."""
+    if all(command.decides_status for command in main_commands(later)):
+        return False
+    return _masks(later) > _masks(failed) or is_same_error(error, output)
+
+
+def _masks(line: str) -> int:
+    commands = all_commands(line)
+    return sum(c.hides_errors or c.program in _MASKS.get(c.follows, ()) for c in commands)
 
 
 def _runs_missing_program(error: str, later: str) -> bool:
     """Whether a later command runs by itself the program that a script could not find."""
-    if "command not found" not in error or shell.only_looks(later):
-        return False
-    return any(f" {name.split()[0]}: command not found" in error for name in shell.programs(later))
+    return any(f" {name.split()[0]}: command not found" in error for name in programs(later))
 
 
 def _is_other_job(failed: str, error: str, later: str) -> bool:
@@ -77,7 +95,7 @@ def _is_substitute(failed: str, error: str, later: str) -> bool:
     if not has_phrase(error, WRONG_TOOL) or (_is_setup(later) and not _is_setup(failed)):
         return False
     mine, theirs = set(terms(failed)), set(terms(later))
-    if shell.only_looks(later) and not shell.only_looks(failed):
+    if only_looks(later) and not only_looks(failed):
         return False
     return len(mine & theirs) >= max(1, 0.4 * min(len(mine), len(theirs)))
 
@@ -90,7 +108,8 @@ def remedy(
     setup = _setup_steps(commands, error)
     configured = {path: change for path, change in edits.items() if _CONFIGURATION.search(path)}
     evidence = "\n".join(key_lines(error))
-    is_hidden = skips_check(was, now) or (now in was and any(map(suppresses, edits.values())))
+    is_skipped = not set(_SKIP.findall(now)) <= set(_SKIP.findall(was))
+    is_hidden = is_skipped or (now in was and any(map(_SUPPRESSION.search, edits.values())))
     if is_hidden or (not setup and not edits and _is_typo(was, now)):
         return "", False
     is_routine = symptoms.is_routine_failure(error)
@@ -101,7 +120,7 @@ def remedy(
     is_environmental = symptoms.is_environmental(error) and not symptoms.is_routine_failure(
         evidence
     )
-    if shell.only_looks(failed):
+    if only_looks(failed):
         # A probe that finds nothing has not failed, unless it was only in the wrong place.
         is_misplaced = now.startswith("cd ") and not was.startswith("cd ")
         is_broken = evidence.startswith("fatal:") and bool(setup or _is_setup(now))
@@ -111,7 +130,7 @@ def remedy(
     shown = configured
     if not (configured or steps or is_reworded):
         shown = edits
-    shown = {path: change for path, change in shown.items() if not suppresses(change)}
+    shown = {path: change for path, change in shown.items() if not _SUPPRESSION.search(change)}
     steps += [_edit_step(path, change) for path, change in list(shown.items())[:3]]
     if was != now and (not steps or (is_reworded and not configured and now.endswith(was))):
         steps.append(_change_step(was, now))
@@ -123,15 +142,13 @@ def remedy(
     is_configured = bool(edits) and edits == configured and was == now
     is_misconfigured = is_configured and not is_routine and has_phrase(evidence, LABEL)
     is_lesson = (is_environmental and is_fixed_outside) or is_house_rule
-    if not shell.only_looks(failed):
+    if not only_looks(failed):
         is_lesson = is_lesson or is_cured or is_misused or is_misconfigured
     return " ".join(steps), is_lesson
 
 
 def _setup_steps(commands: list[str], error: str) -> list[str]:
-    parts = (
-        part for command in commands for part in re.split(r"\s*&&\s*", _without_plumbing(command))
-    )
+    parts = (part for command in commands for part in steps_in(_without_plumbing(command)))
     steps = (part for part in parts if _is_setup(part) and _is_relevant(part, error))
     return [step for step in steps if not _WORKFLOW.match(step) or step.split()[1] in error]
 
@@ -166,26 +183,8 @@ def _names(error: str, word: str) -> bool:
     return bool(re.search(rf"(?<![\w-]){re.escape(word)}(?![\w-])", error))
 
 
-def explanation(text: str, error: str) -> str:
-    """The agent's own account of an error's cause, if a message gives one."""
-    if not _EXPLAINS.search(text[:800]):
-        return ""
-    named = set(terms(error[:300])) - set(terms("error test file"))
-    # An agent ends a sentence with a colon when a tool call follows.
-    sentences = split_sentences(re.sub(r":\s+", ":\n", text[:800]))
-    for sentence in filter(_EXPLAINS.search, sentences[:6]):
-        is_plan = re.match(
-            r"(?i)(?:now |so )?(?:let me|let's|i'll|i will|i need to)\b|//|[`#]{2}", sentence
-        )
-        is_about_it = _ABOUT_ENVIRONMENT.search(sentence) or set(terms(sentence)) & named
-        if is_about_it and not is_plan and len(sentence) > 20:
-            cause = re.split(r"(?i),? (?:so |[—-] )?(?:let me|i'll)\b", redact(sentence))[0]
-            return shorten(cause, 300).rstrip(":")
-    return ""
-
-
 def _is_setup(command: str) -> bool:
-    names = (name for name in shell.programs(command) if name not in ("git add", "git commit"))
+    names = (name for name in programs(command) if name not in ("git add", "git commit"))
     words = (word for name in names for word in re.split("[ :]", name))
     return any(map(_SETUP.fullmatch, words)) or bool(
         re.search(r"\b(?:install|compose up|venv)\b", command[:200])
@@ -236,8 +235,8 @@ def _change_step(was: str, now: str) -> str:
         return f"Put `{_first_line(now.removesuffix(was).strip())}` before the command."
     if now.startswith(was):
         return f"Add `{_first_line(now.removeprefix(was).strip())}` to the command."
-    mine = re.split(r"\s*&&\s*", was)
-    changed = [part for part in re.split(r"\s*&&\s*", now) if part not in mine]
+    mine = steps_in(was)
+    changed = [part for part in steps_in(now) if part not in mine]
     return f"This worked instead: `{_first_line(' && '.join(changed) or now)}`."
 
 

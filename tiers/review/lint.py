@@ -14,7 +14,8 @@ from tiers.language.relation import DECISIVE, Relation
 from tiers.notes import serena
 from tiers.notes.note import Note
 from tiers.project.paths import Project
-from tiers.reflexion.lesson import lesson_of, pattern_problem
+from tiers.reflexion.lesson import lesson_of
+from tiers.reflexion.patterns import pattern_problem
 from tiers.review.leaks import SCRUB
 from tiers.review.pairs import Pair, find_pairs
 from tiers.review.staleness import find_stale

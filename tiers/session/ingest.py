@@ -31,10 +31,10 @@ class Observer(Protocol):
 
     def see(self, event: Event) -> None: ...
 
-    def save(self, state: State) -> None: ...
+    def save(self) -> None: ...
 
 
-Observe = Callable[[str, dict[str, Any]], Observer]
+Observe = Callable[[Workspace, str, dict[str, Any]], Observer]
 
 
 def unread(state: State, transcripts: Iterable[str]) -> list[str]:
@@ -59,20 +59,20 @@ def _stamps(state: State, source: str) -> tuple[int | None, int]:
     return None, reader_of(source).stamp(source)
 
 
-def ingest(workspace: Workspace, source: str, *observe: Observe) -> None:
+def ingest(workspace: Workspace, source: str, observe: Observe) -> None:
     if is_read(workspace.state, source):
         return
     while _ingest_batch(workspace, source, observe):
         pass
 
 
-def _ingest_batch(workspace: Workspace, source: str, observe: Iterable[Observe]) -> bool:
+def _ingest_batch(workspace: Workspace, source: str, observe: Observe) -> bool:
     """Read on from the cursor, and say whether more is left."""
     state = workspace.state
     host, cursor = _load_cursor(state, source)
     reader = reader_of(source, host)
     stamp = reader.stamp(source)
-    observers = [begin(source, cursor.carried) for begin in observe]
+    observer = observe(workspace, source, cursor.carried)
     # After a rewrite, the transcript is read from its start.
     if cursor.position:
         previous = state.messages.last_time_in(source)
@@ -86,8 +86,7 @@ def _ingest_batch(workspace: Workspace, source: str, observe: Iterable[Observe])
                 rewinds.append((event.replaces, event.origin.uuid or ""))
             if event.context == "private":
                 continue
-        for observer in observers:
-            observer.see(event)
+        observer.see(event)
     rows = _timed(rows, previous, source)
     if cursor.has_more:
         stamp = _PARTLY_READ
@@ -98,8 +97,7 @@ def _ingest_batch(workspace: Workspace, source: str, observe: Iterable[Observe])
             state.meta.set("lost_at", now())
         for first_key, next_key in rewinds:
             state.messages.mark_rewound(source, first_key, next_key)
-        for observer in observers:
-            observer.save(state)
+        observer.save()
         stored = StoredCursor(
             host=host,
             stamp=stamp,

@@ -42,6 +42,9 @@ class Fixes(Queries):
     def in_transcripts(self, transcripts: list[str]) -> list[StoredFix]:
         return self._select(f"transcript IN {AMONG}", listed(transcripts))
 
+    def of_calls(self, calls: list[str]) -> list[StoredFix]:
+        return self._select(f"call IN {AMONG}", listed(calls))
+
     def mark_learned(self, call: str) -> None:
         self._db.execute("UPDATE fixes SET learned = ? WHERE call = ?", (_DONE, call))
 

@@ -49,6 +49,11 @@ class Outcome:
     kind: str
     version: str
 
+    @property
+    def time(self) -> int:
+        """When the hook posted it, in nanoseconds."""
+        return int(self.key.partition("-")[0])
+
 
 def outcomes_in(mail: dict[str, list[str]]) -> list[Outcome]:
     """Return the outcomes among the inbox's messages, which are keyed by their files' names."""
@@ -58,6 +63,10 @@ def outcomes_in(mail: dict[str, list[str]]) -> list[Outcome]:
 class Outcomes(Queries):
     def add(self, outcome: Outcome) -> None:
         self._insert("INSERT OR IGNORE", "outcomes", at=now(), **vars(outcome))
+
+    def between(self, start: int, end: int) -> list[Outcome]:
+        query = "SELECT key, lesson, kind, version FROM outcomes WHERE key BETWEEN ? AND ?"
+        return [Outcome(**row) for row in self._db.execute(query, (str(start), str(end)))]
 
     def tallies(self, waiting: Iterable[Outcome] = (), since: int = 0) -> defaultdict[str, Tally]:
         """Return the counts by memory, with some outcomes that may not be stored yet."""

@@ -52,12 +52,6 @@ class ToolCalls(Queries):
         clause = f"kind = 'command' AND error IS NULL AND number > ?{holds}"
         return self._select(clause, after, *parts)
 
-    def passes_after(self, call: ToolCall, count: int) -> list[ToolCall]:
-        """Return those of the next few commands of a conversation that passed."""
-        clause = "transcript = ? AND kind = 'command' AND line > ?"
-        following = sorted(self._select(clause, call.transcript, call.line), key=lambda c: c.line)
-        return [later for later in following[:count] if later.error is None]
-
     def edited_paths(self) -> list[str]:
         return self._column("SELECT subject FROM tool_calls WHERE kind = 'edit' AND error IS NULL")
 

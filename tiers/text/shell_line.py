@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from functools import lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from tiers.text.shell_syntax import Parser, Script, TooComplexError, decode, descendants, expand
@@ -61,7 +63,8 @@ class Command:
 
     `program` has no folder. `prefix` are the words that wrap it or set its environment, and `stdin`
     is the text of its heredoc. It `decides_status` if the line cannot pass unless it does, and
-    `hides_errors` if its error output is thrown away.
+    `hides_errors` if its error output is thrown away. `follows` is the `|`, `||` or `&&` before it,
+    if any. It `is_wrapper` if it is only there to run the next, as `sudo` is.
     """
 
     def __init__(
@@ -73,6 +76,7 @@ class Command:
         stdin: str = "",
         decides_status: bool = True,
         hides_errors: bool = False,
+        follows: str = "",
     ) -> None:
         self.program = program
         self.arguments = arguments
@@ -80,8 +84,12 @@ class Command:
         self.stdin = stdin
         self.decides_status = decides_status
         self.hides_errors = hides_errors
+        self.follows = follows
+        self.is_wrapper = False
 
 
+# Many questions are asked of one line, and agents run the same lines many times over.
+@lru_cache(maxsize=4096)
 def commands_in(line: str) -> list[Command]:
     """Return every command that a line would run, in order.
 
@@ -93,6 +101,18 @@ def commands_in(line: str) -> list[Command]:
     return reader.commands
 
 
+def steps_in(line: str) -> list[str]:
+    """Return the text of each part of a line between one `&&` and the next."""
+    source = line[:MAX_CHARACTERS].encode(errors="replace")
+    statements = Script(source, Parser()).root.children
+    stages = [stage for statement in statements for stage in _stages(statement)]
+    starts = [
+        stage.node.start_byte for before, stage in pairwise(stages) if before.operator == "&&"
+    ]
+    parts = (decode(source[start:end]) for start, end in pairwise([0, *starts, len(source)]))
+    return [part.strip().removesuffix("&&").strip() for part in parts]
+
+
 class _Context(NamedTuple):
     """What a command inherits. `prefix` grows with each `export`, so a subshell takes a copy."""
 
@@ -101,6 +121,7 @@ class _Context(NamedTuple):
     decides_status: bool = True
     hides_output: bool = False
     hides_errors: bool = False
+    follows: str = ""
     depth: int = 0
 
     def forked(self) -> _Context:
@@ -204,7 +225,8 @@ class _Reader:
         for index, stage in enumerate(stages):
             pipes = stage.operator in _PIPES
             decides = context.decides_status and needed and not pipes and not stage.negated
-            inner = context._replace(decides_status=decides)
+            follows = stages[index - 1].operator if index else context.follows
+            inner = context._replace(decides_status=decides, follows=follows.replace("|&", "|"))
             if pipes:
                 inner = inner.forked()._replace(hides_output=False)
             if piped is not None:
@@ -315,11 +337,13 @@ class _Reader:
             stdin=context.stdin,
             decides_status=context.decides_status,
             hides_errors=context.hides_errors,
+            follows=context.follows,
         )
         self.commands.append(command)
         if command.program in ("export", "source", "."):
             context.prefix.extend(words[at:])
         self._run_inner(command, context, piped)
+        command.is_wrapper = self.commands[-1] is not command and command.program != "find"
         return command
 
     def _run_inner(self, command: Command, context: _Context, piped: str) -> None:

@@ -5,10 +5,13 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from tiers.hosts.events import EDIT_TOOLS, SHELL, Call, Message, Result
+from tiers.hosts.attempts import Attempt, attempt_ended_by
+from tiers.hosts.events import EDIT_TOOLS, SHELL, Call, Message
 from tiers.hosts.reader import whole_transcript
+from tiers.text.programs import looks, main_commands
 from tiers.text.safe import safe_text
 from tiers.text.sentences import split_sentences
+from tiers.text.shell_line import Command
 from tiers.text.width import shorten
 
 _CLAIM = re.compile(
@@ -21,14 +24,13 @@ _HEDGE = re.compile(
 )
 _TEST_RUN = re.compile(
     r"\b(?:pytest|unittest|jest|vitest|mocha|rspec|tox|nox|phpunit|ctest|tiers validate"
-    r"|(?:go|cargo|make|mvn|gradlew?|dotnet|npm|pnpm|yarn|bun|mise|deno|swift|just)\b[^|;&\n]*\b(?:test|check))\b"
+    r"|(?:go|cargo|make|mvn|gradlew?|dotnet|npm|pnpm|yarn|bun|mise|deno|swift|just)\b.*\b(?:test|check))\b"
 )
-_FAILED = re.compile(r"\b[1-9]\d* (?:failed|failing|errors?)\b|^(?:--- )?FAIL", re.M)
 _PROSE_FILES = (".md", ".txt", ".rst")
 
 
 @dataclass(frozen=True)
-class Claim:
+class PassClaim:
     """A claim that the tests pass. `doubt` is why the transcript does not back it, if so."""
 
     text: str
@@ -36,7 +38,7 @@ class Claim:
     doubt: str
 
 
-def last_claim(transcripts: list[str]) -> Claim | None:
+def last_claim(transcripts: list[str]) -> PassClaim | None:
     """Return the agent's last claim that the tests pass.
 
     The first transcript is the session's; the rest are of subagents, who also edit and test.
@@ -46,14 +48,10 @@ def last_claim(transcripts: list[str]) -> Claim | None:
     for path in transcripts:
         calls: dict[str, Call] = {}
         for event in whole_transcript(path):
-            if isinstance(event, Call):
-                calls[event.id] = event
-            elif isinstance(event, Result) and not event.refused and event.id in calls:
-                if what := _happening(calls.pop(event.id), event):
+            if attempt := attempt_ended_by(event, calls):
+                if what := _happening(attempt):
                     happenings.append((event.origin.at, what))
-            elif (
-                isinstance(event, Message) and event.role == "assistant" and path == transcripts[0]
-            ):
+            elif type(event) is Message and event.role == "assistant" and path == transcripts[0]:
                 for sentence in filter(_claims_a_pass, split_sentences(event.text)):
                     claim = (shorten(safe_text(sentence), 160), event.origin.line)
     if len(transcripts) > 1:
@@ -61,21 +59,27 @@ def last_claim(transcripts: list[str]) -> Claim | None:
     if not claim:
         return None
     text, line = claim
-    return Claim(text=text, line=line, doubt=_doubt([what for _, what in happenings]))
+    return PassClaim(text=text, line=line, doubt=_doubt([what for _, what in happenings]))
 
 
 def _claims_a_pass(sentence: str) -> bool:
     return bool(_CLAIM.search(sentence)) and not _HEDGE.search(sentence)
 
 
-def _happening(call: Call, result: Result) -> str:
-    if call.tool in EDIT_TOOLS and not result.failed and not call.subject.endswith(_PROSE_FILES):
+def _happening(attempt: Attempt) -> str:
+    call = attempt.call
+    if call.tool in EDIT_TOOLS and not attempt.failed and not call.subject.endswith(_PROSE_FILES):
         return "edit"
-    if call.tool == SHELL and _TEST_RUN.search(call.subject):
-        if result.failed or _FAILED.search(result.output[-4000:]):
-            return "red"
-        return "green"
+    if call.tool == SHELL and any(map(_runs_tests, main_commands(call.subject))):
+        return "red" if attempt.failed else "green"
     return ""
+
+
+def _runs_tests(command: Command) -> bool:
+    # An argument with a space is prose, such as a commit's message.
+    words = [command.program, *(word for word in command.arguments if " " not in word)]
+    is_a_look = looks(command) and command.program != "tiers"
+    return not is_a_look and bool(_TEST_RUN.search(" ".join(words)))
 
 
 def _doubt(happenings: list[str]) -> str:

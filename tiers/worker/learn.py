@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 
-from tiers.guards.call_log import CallLog
 from tiers.guards.lessons import update_guards
 from tiers.index.vectors import drop_expired_vectors
 from tiers.learning.annotate import Unreviewed
@@ -48,7 +47,7 @@ class Learned:
 
 def read(workspace: Workspace, transcripts: Iterable[str]) -> None:
     for path in transcripts:
-        ingest(workspace, path, Miner, CallLog)
+        ingest(workspace, path, Miner)
 
 
 class Run:

@@ -1,4 +1,4 @@
-"""The phrases that error messages use, and what each one signals. On the hook path; no `re`.
+"""Whether a command failed, and how, by the phrases of its output. On the hook path; no `re`.
 
 A phrase is in lower case and is found anywhere in a text, so "unrecogni" covers both spellings
 and a space at the end of a phrase counts.
@@ -175,7 +175,68 @@ PHRASES = {
     "would be": CAUSE,
 }
 
+# Markers of failure as tools print them. Unlike phrases, they count only in this exact case.
+_MARKERS_AT_LINE_START = (
+    "Traceback (most",
+    "fatal:",
+    "error:",
+    "error[",
+    "Error:",
+    "ERROR",
+    "npm ERR!",
+    "npm error",
+    "panic:",
+    "FAIL",
+)
+_MARKERS_ANYWHERE = (
+    "Error: ",
+    "Exception: ",
+    ": error",
+    " error TS",
+    "fatal error",
+    "command not found",
+    ": not found",
+    "No such file or directory",
+    "no such file or directory",
+    "Permission denied",
+    "unbound variable",
+    "*** ",
+    "undefined reference",
+    " failed",
+    " failing\n",
+)
+_HOUSE_RULE = ("must not be", "is forbidden", "is banned", "is not checked", "restricted")
 _BY_SIGNAL: dict[int, list[str]] = {}
+
+
+def has_failed(line: str, output: str, *, is_error: bool, has_exit_code: bool = True) -> bool:
+    """Return whether a line of shell failed. `is_error` is what its host made of it.
+
+    An exit code outranks the output. But it says nothing of `pytest` in `pytest | tail`, or in
+    `pytest; echo done`, and there the output decides.
+    """
+    if is_error:
+        return True
+    if has_exit_code and not any(mark in line for mark in "|;\n"):
+        return False
+    if not _reads_as_failure(output, has_exit_code):
+        return False
+    from tiers.text.programs import all_commands, is_complaint, looks
+
+    unproven = [c for c in all_commands(line) if not (has_exit_code and c.decides_status)]
+    if not line or not all(map(looks, unproven)):
+        return True
+    complaints = (printed for printed in output.split("\n") if is_complaint(printed, unproven))
+    return _reads_as_failure("\n".join(complaints), has_exit_code=False)
+
+
+def _reads_as_failure(output: str, has_exit_code: bool) -> bool:
+    if shows_failure(output):
+        return True
+    # A refused option is short and is not always called an error.
+    if "sage:" in output[:400] and is_environmental(output[:120]):
+        return True
+    return not has_exit_code and is_environmental(output[-2000:])
 
 
 def has_phrase(text: str, signal: int) -> bool:
@@ -183,3 +244,28 @@ def has_phrase(text: str, signal: int) -> bool:
     if signal not in _BY_SIGNAL:
         _BY_SIGNAL[signal] = [phrase for phrase, signals in PHRASES.items() if signals & signal]
     return any(map(text.lower().__contains__, _BY_SIGNAL[signal]))
+
+
+def shows_failure(output: str) -> bool:
+    """Whether a text has a marker of failure."""
+    text = output[-6000:]
+    if any(
+        sign in text for sign in _MARKERS_ANYWHERE if sign != " failed" or " 0 failed" not in text
+    ):
+        return True
+    return any(f"\n{sign}" in text or text.startswith(sign) for sign in _MARKERS_AT_LINE_START)
+
+
+def is_environmental(error: str) -> bool:
+    """Whether the machine or the way a tool was called is at fault, rather than the code."""
+    return has_phrase(error, ENVIRONMENT)
+
+
+def breaks_house_rule(error: str) -> bool:
+    """Whether an error comes from a linter rule that this project chose for itself."""
+    return any(phrase in error for phrase in _HOUSE_RULE)
+
+
+def is_routine_failure(error: str) -> bool:
+    """Whether an error is a failing test or a slip in new code, which teaches nothing."""
+    return has_phrase(error, ITERATION)

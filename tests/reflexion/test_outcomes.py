@@ -52,7 +52,7 @@ def test_a_lesson_that_keeps_failing_is_flagged_and_hidden_until_edited(shop):
         "hidden": True,
     }
     assert lesson not in shop.fail("python app.py", MISSING_YAML)
-    (path,) = shop.store.glob("reflexion/local/*.md")
+    (path,) = shop.store.glob("reflexion/local/*import-fails*.md")
     path.write_text(path.read_text().replace("pip install", "uv add"))
     assert "uv add" in shop.fail("python app.py", MISSING_YAML)
 

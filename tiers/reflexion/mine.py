@@ -156,8 +156,7 @@ class Miner:
         self._record(attempt, None)
         for fix in episodes:
             if not is_second_try(fix.command, fix.error, command, fix.age):
-                if not only_looks(command):
-                    fix.commands.append(command[:_COMMAND_CHARS])
+                fix.commands.append(command[:_COMMAND_CHARS])
             elif not may_still_fail(fix.command, fix.error, command, output):
                 self._end(fix, command)
                 steps = remedy(fix.command, fix.error, fix.commands, fix.edits, fix.passed)
@@ -240,6 +239,7 @@ class Miner:
     def _end(self, fix: Fix, passed: str) -> None:
         self._open.remove(fix)
         fix.passed = passed[:_COMMAND_CHARS]
+        fix.commands = [command for command in fix.commands if not only_looks(command)]
         for shown in fix.shown:
             settle(self._workspace, Outcome(**shown), "helped")
 

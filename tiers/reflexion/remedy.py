@@ -80,6 +80,8 @@ def _masks(line: str) -> int:
 
 def _runs_missing_program(error: str, later: str) -> bool:
     """Whether a later command runs by itself the program that a script could not find."""
+    if "command not found" not in error:
+        return False
     return any(f" {name.split()[0]}: command not found" in error for name in programs(later))
 
 

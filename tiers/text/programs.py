@@ -99,20 +99,25 @@ def is_complaint(printed: str, commands: list[Command]) -> bool:
 def share_rerun(failed: str, later: str) -> float:
     """Return how much of what one line ran a later one runs, perhaps with other options."""
     names = programs(failed) or [name_of(command) for command in main_commands(failed)]
+    # Most later lines plainly lack the words, and need not be parsed.
+    likely = [name for name in names if all(stem in later.lower() for stem in _stems([name]))]
+    if not likely:
+        return 0
     run = _stems(word for command in main_commands(later) for word in _words_run(command))
-    return sum(_stems(name.split()) <= run for name in names) / max(len(names), 1)
+    return sum(_stems([name]) <= run for name in likely) / len(names)
 
 
 def _words_run(command: Command) -> list[str]:
     # `pip install pytest` and `which pytest` name a program without running it.
     if command.program in _LOOKERS or "install" in command.arguments:
-        return name_of(command).split()
-    return [command.program, *map(_file_name, command.arguments)]
+        return [name_of(command)]
+    # An argument with a space is prose or a script.
+    return [command.program, *(_file_name(word) for word in command.arguments if " " not in word)]
 
 
-def _stems(words: Iterable[str]) -> set[str]:
-    """`python3` does the job of `python`."""
-    return {word.rstrip("3") for word in words}
+def _stems(texts: Iterable[str]) -> set[str]:
+    """Return the words of some texts, with `python3` as `python`."""
+    return {word.rstrip("3") for text in texts for word in text.lower().split()}
 
 
 def _is_scenery(command: Command) -> bool:

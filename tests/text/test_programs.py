@@ -26,6 +26,7 @@ from tiers.text.symptoms import has_failed
         ("cat old.log | tail", MISSING_YAML, False),
         ("sed -n 1,9p old.log | tail", "bash: jq: command not found", False),
         ("jq . a.json | head", "bash: jq: command not found", True),
+        ("git branch -d a | tail", "error: The branch 'a' is not fully merged.", True),
         ("cat -A a.py | head", "cat: illegal option -- A\nusage: cat [-benstuv]", True),
     ],
 )

@@ -7,7 +7,6 @@ from functools import lru_cache
 
 from tiers.reflexion.key_lines import error_scores, key_line, key_lines, plain
 from tiers.text.clean import clean
-from tiers.text.programs import only_looks
 from tiers.text.redact import redact
 from tiers.text.symptoms import breaks_house_rule, is_environmental, is_routine_failure
 
@@ -24,12 +23,12 @@ _UNSET = re.compile(r"(?i)\b(?:missing|not set|unset|unbound|required|must be se
 _MOST_DROPPED = 4
 
 
-def is_instructive(command: str, output: str) -> bool:
-    """Return whether a failure may show more than the state of the code, or a fruitless look."""
+def is_instructive(output: str) -> bool:
+    """Return whether a failure may show more than the state of the code."""
     ends = f"{output[:3000]}\n{output[3000:][-3000:]}"
     if is_environmental(ends) or breaks_house_rule(ends) or names_unset_variable(ends):
         return True
-    return not is_routine_failure(ends) and not only_looks(command)
+    return not is_routine_failure(ends)
 
 
 def names_unset_variable(error: str) -> bool:

@@ -25,7 +25,7 @@ from tiers.system.clock import timestamp
 from tiers.text.powershell import as_posix
 from tiers.text.programs import only_looks, share_rerun
 from tiers.text.redact import redact
-from tiers.text.symptoms import is_routine_failure
+from tiers.text.symptoms import is_environmental, is_routine_failure
 from tiers.text.width import shorten
 from tiers.workspace import Workspace
 
@@ -149,8 +149,11 @@ class Miner:
         command, output = _subject(attempt.call), attempt.result.output
         episodes = [fix for fix in self._aged(attempt) if not fix.command.startswith(MCP_PREFIX)]
         if attempt.failed:
-            error = telling_excerpt(output) if is_instructive(command, output) else ""
+            error = telling_excerpt(output) if is_instructive(output) else ""
             self._record(attempt, blaming_lines(error))
+            if error and not is_environmental(error) and only_looks(command):
+                # A look that finds nothing needs no fix.
+                error = ""
             self._begin(attempt, command, error, episodes)
             return
         self._record(attempt, None)
@@ -196,7 +199,7 @@ class Miner:
         subject = _subject(call)
         if call.is_powershell:
             # A guard is learned from the same form that it is later matched against.
-            subject = as_posix(subject)
+            subject = redact(as_posix(subject))
         logged = ToolCall(
             key=call.id,
             kind="command" if call.tool == SHELL else "edit",

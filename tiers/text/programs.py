@@ -28,7 +28,7 @@ _SCENERY = frozenset(
 )
 _RUNNERS = frozenset("npm pnpm yarn bun mise".split())
 _SHELLS = ("bash", "sh", "zsh", "(eval)")
-_REPORTS_AS = {"git": "fatal"}
+_REPORTS_AS = {"git": ("git", "fatal", "error")}
 # A hook, a lesson and a stored fix have only the line, and not the name of its shell.
 _POWERSHELL = r"(?i)\$env:|(?:^|[\s&])(?:\.\.?|[a-z]:)\\[\w.]|\.(?:exe|cmd|bat)(?:\s|$)"
 
@@ -93,7 +93,7 @@ def is_complaint(printed: str, commands: list[Command]) -> bool:
     if reporter in _SHELLS:
         named = set(rest.replace(":", " ").split())
         return any(named & {command.program, *command.arguments} for command in commands)
-    return any(reporter == _REPORTS_AS.get(c.program, c.program) for c in commands)
+    return any(reporter in _REPORTS_AS.get(c.program, (c.program,)) for c in commands)
 
 
 def share_rerun(failed: str, later: str) -> float:

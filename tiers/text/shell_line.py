@@ -25,7 +25,6 @@ _SIMPLE = (
     "unset_command",
     "variable_assignment",
     "variable_assignments",
-    "file_redirect",
 )
 _BLOCKS = ("program", "subshell", "compound_statement", "do_group")
 _BRANCHES = (
@@ -37,7 +36,6 @@ _BRANCHES = (
     "c_style_for_statement",
     "case_statement",
     "case_item",
-    "function_definition",
     "ERROR",
 )
 _WORDS = ("word", "string", "raw_string", "concatenation", "command_name", "number")
@@ -95,8 +93,8 @@ class Command:
 def commands_in(line: str) -> list[Command]:
     """Return every command that a line would run, in order.
 
-    Every branch and function counts. A substitution comes before the command that holds it, and a
-    wrapper before what it wraps. A line that is broken, or past the limits, gives what was read.
+    Every branch counts, a substitution comes before the command that holds it, and a wrapper before
+    the command that it wraps. A line that is broken, or past the limits, gives what could be read.
     """
     reader = _Reader()
     reader.script(line[:MAX_CHARACTERS].encode(errors="replace"), _Context(prefix=[]))
@@ -152,7 +150,7 @@ def _stages(statement: Node) -> list[_Stage]:
         elif node.type == "!":
             negated = True
         elif node.type in ("&&", "||", *_PIPES) and stages:
-            stages[-1].operator = node.type.replace("|&", "|")
+            stages[-1].operator = node.type
             negated = negated and node.type in _PIPES
         elif node.type == "file_redirect" and stages and not stages[-1].operator:
             stages[-1].redirections.append(node)
@@ -172,6 +170,18 @@ def _spans(script: Script, nodes: list[Node]) -> list[tuple[int, int]]:
             start = spans.pop()[0]
         spans.append((start, node.end_byte))
     return spans
+
+
+def _printed(command: Command) -> str:
+    """Return what a command writes to a pipe, where its words tell."""
+    if command.program == "cat" and command.arguments in ([], ["-"]):
+        return command.stdin
+    if command.program == "echo":
+        return " ".join(word for word in command.arguments if word not in ("-n", "-e"))
+    if command.program == "printf":
+        lines = [word for word in command.arguments if word not in ("%s", r"%s\n")]
+        return "\n".join(lines).replace(r"\n", "\n")
+    return ""
 
 
 class _Reader:
@@ -211,27 +221,35 @@ class _Reader:
         # All that comes before the last `||`, and the pipeline after it, may fail or be skipped.
         last_or = max((at for at, stage in enumerate(stages) if stage.operator == "||"), default=-1)
         needed = last_or < 0
-        follows = context.follows
+        piped: str | None = None
         for index, stage in enumerate(stages):
-            pipes = stage.operator == "|"
+            pipes = stage.operator in _PIPES
             decides = context.decides_status and needed and not pipes and not stage.negated
-            inner = context._replace(decides_status=decides, follows=follows)
+            follows = stages[index - 1].operator if index else context.follows
+            inner = context._replace(decides_status=decides, follows=follows.replace("|&", "|"))
             if pipes:
                 inner = inner.forked()._replace(hides_output=False)
-            if index and follows == "|":
+            if piped is not None:
                 inner = inner.forked()._replace(stdin="")
-            self._stage(script, stage, inner)
-            follows = stage.operator
+            command = self._stage(script, stage, inner, piped or "")
+            piped = None
+            if pipes:
+                piped = _printed(command) if command else ""
             if stage.operator == "&&" and index > last_or:
                 needed = True
 
-    def _stage(self, script: Script, stage: _Stage, context: _Context) -> None:
+    def _stage(
+        self, script: Script, stage: _Stage, context: _Context, piped: str
+    ) -> Command | None:
         node = stage.node
         if node.type in _SIMPLE:
-            is_whole = node.type in ("variable_assignment", "file_redirect")
-            parts = [node] if is_whole else node.children
-            self._simple(script, [*parts, *stage.redirections], context)
-            return
+            if node.type == "variable_assignment":
+                parts = [node]
+            else:
+                parts = node.children
+            return self._simple(script, [*parts, *stage.redirections], context, piped)
+        if node.type == "file_redirect":
+            return self._simple(script, [node, *stage.redirections], context, piped)
         for redirection in stage.redirections:
             context, _ = self._redirect(script, redirection, context)
         if node.type == "subshell":
@@ -240,17 +258,23 @@ class _Reader:
             self._block(script, node, context)
         elif node.type in _BRANCHES:
             self._block(script, node, context._replace(decides_status=False))
+        elif node.type == "function_definition":
+            if _is_used(script, node):
+                self._block(script, node, context._replace(decides_status=False))
         else:
             self._word(script, (node.start_byte, node.end_byte), context)
             if node.type == "test_command":
                 self._test(script, node, context)
+        return None
 
     def _test(self, script: Script, node: Node, context: _Context) -> None:
         leaves = [leaf for leaf in descendants(node) if not leaf.children]
         words = [script.word(*span)[0] for span in _spans(script, leaves)]
-        self._run(words, context)
+        self._run(words, context, "")
 
-    def _simple(self, script: Script, parts: list[Node], context: _Context) -> None:
+    def _simple(
+        self, script: Script, parts: list[Node], context: _Context, piped: str = ""
+    ) -> Command | None:
         spans: list[tuple[int, int]] = []
         redirected = context
         for part in parts:
@@ -267,7 +291,7 @@ class _Reader:
         words = [self._word(script, span, context) for span in sorted(spans)]
         if words and words[0] in _KEYWORDS:
             words = words[1:]
-        self._run(words, redirected)
+        return self._run(words, redirected, piped)
 
     def _redirect(
         self, script: Script, node: Node, context: _Context
@@ -297,13 +321,13 @@ class _Reader:
             inner = context.forked()._replace(stdin="", decides_status=False, hides_output=False)
             self.script(source, inner)
 
-    def _run(self, words: list[str], context: _Context) -> None:
+    def _run(self, words: list[str], context: _Context, piped: str) -> Command | None:
         """Record a command, and all that it runs in its turn."""
         at = 0
         while at < len(words) and ASSIGNMENT.match(words[at]):
             at += 1
         if at == len(words) or context.depth > MAX_DEPTH:
-            return
+            return None
         if len(self.commands) >= MAX_COMMANDS:
             raise TooComplexError
         command = Command(
@@ -318,20 +342,30 @@ class _Reader:
         self.commands.append(command)
         if command.program in ("export", "source", "."):
             context.prefix.extend(words[at:])
-        self._run_inner(command, context._replace(depth=context.depth + 1))
+        self._run_inner(command, context, piped)
         command.is_wrapper = self.commands[-1] is not command and command.program != "find"
+        return command
 
-    def _run_inner(self, command: Command, context: _Context) -> None:
-        if command.program == "find":
+    def _run_inner(self, command: Command, context: _Context, piped: str) -> None:
+        context = context._replace(depth=context.depth + 1)
+        if command.program in ("find", "watch", "trap", "coproc"):
             context = context._replace(decides_status=False)
         if command.program == "xargs":
-            context = context._replace(stdin="")
-        for inner in run_by(command.program, command.arguments, context.stdin):
+            context, piped = context._replace(stdin=""), ""
+        for inner in run_by(command.program, command.arguments, context.stdin or piped):
             wrapped = context._replace(prefix=[*command.prefix, command.program, *inner.own])
-            self._run(inner.words, wrapped)
+            self._run(inner.words, wrapped, piped)
             if inner.script == context.stdin:
                 wrapped = wrapped._replace(stdin="")
             self.script(inner.script.encode(), wrapped)
+
+
+def _is_used(script: Script, function: Node) -> bool:
+    """Return whether a function's name occurs outside its definition."""
+    name = function.child_by_field_name("name") or function
+    text = re.escape(script.source[name.start_byte : name.end_byte])
+    outside = script.source[: function.start_byte] + b" " + script.source[function.end_byte :]
+    return bool(re.search(rb"(?<![\w-])" + text + rb"(?![\w-])", outside))
 
 
 def _redirected(context: _Context, descriptor: str, operator: str, target: str) -> _Context:

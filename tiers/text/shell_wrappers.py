@@ -24,6 +24,7 @@ _WRAPPERS = {
     "caffeinate": "-t -w",
     "command": "",
     "conda run": "-n -p --name --prefix --cwd",
+    "coproc": "",
     "doas": "-u -C",
     "env": "-u -C -a -P --unset --chdir --argv0",
     "exec": "-a",
@@ -54,6 +55,12 @@ _WRAPPERS = {
 }
 _TAKES_AN_OPERAND = ("timeout", "gtimeout", "flock")
 _ONLY_DESCRIBES = {"command": ("-v", "-V"), "sudo": ("-l", "-e", "-v", "-V", "--list", "--edit")}
+_SCRIPT_OPTIONS = {
+    "env": ("-S", "--split-string"),
+    "flock": ("-c", "--command"),
+    "npm exec": ("-c", "--call"),
+    "npx": ("-c", "--call"),
+}
 
 
 class Inner:
@@ -71,6 +78,8 @@ def run_by(program: str, arguments: list[str], stdin: str) -> list[Inner]:
         return _run_by_shell(arguments, stdin)
     if program == "eval":
         return [Inner([], script=" ".join(arguments).removeprefix("-- "))]
+    if program == "trap" and len(arguments) > 1 and not arguments[0].startswith("-"):
+        return [Inner([], script=arguments[0])]
     if program == "find":
         return _run_by_find(arguments)
     for name, valued in _WRAPPERS.items():
@@ -85,9 +94,9 @@ def run_by(program: str, arguments: list[str], stdin: str) -> list[Inner]:
     return []
 
 
-def _options(arguments: list[str], at: int, valued: list[str]) -> tuple[set[str], int]:
-    """Return the options from an index on, and the index that follows them."""
-    options = set()
+def _options(arguments: list[str], at: int, valued: list[str]) -> tuple[dict[str, str], int]:
+    """Return the options from an index on, with their values, and the index that follows them."""
+    options = {}
     while at < len(arguments) and arguments[at].startswith("-"):
         word = arguments[at]
         at += 1
@@ -97,22 +106,32 @@ def _options(arguments: list[str], at: int, valued: list[str]) -> tuple[set[str]
         if not word.startswith("--"):
             for index, letter in enumerate(word[1:], start=2):
                 name, value = f"-{letter}", word[index:]
-                options.add(name)
+                options[name] = ""
                 if name in valued:
                     break
         if name in valued and not value and at < len(arguments):
+            value = arguments[at]
             at += 1
-        options.add(name)
+        options[name] = value
     return options, at
 
 
 def _run_by_wrapper(name: str, arguments: list[str], start: int) -> list[Inner]:
-    options, at = _options(arguments, start, _WRAPPERS[name].split())
-    if options & {"--help", "--version", *_ONLY_DESCRIBES.get(name, ())}:
-        return []
+    script_options = _SCRIPT_OPTIONS.get(name, ())
+    valued = [*_WRAPPERS[name].split(), *script_options]
+    options, at = _options(arguments, start, valued)
     if name in _TAKES_AN_OPERAND:
-        at += 1
-    return [Inner(arguments[:at], words=arguments[at:])]
+        more, at = _options(arguments, at + 1, valued)
+        options.update(more)
+    if options.keys() & {"--help", "--version", *_ONLY_DESCRIBES.get(name, ())}:
+        return []
+    own, words = arguments[:at], arguments[at:]
+    for option in script_options:
+        if option in options:
+            return [Inner(own, script=" ".join([options[option], *words]))]
+    if name == "watch" and not options.keys() & {"-x", "--exec"}:
+        return [Inner(own, script=" ".join(words))]
+    return [Inner(own, words=words)]
 
 
 def _run_by_shell(arguments: list[str], stdin: str) -> list[Inner]:

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
-from tiers.guards.call_log import CallLog
 from tiers.learning.apply import Extraction, apply_extraction
 from tiers.learning.brief import Brief, knowledge_brief, lone_brief
 from tiers.learning.loop import Batch, Effect, Job
@@ -29,7 +28,7 @@ _MOST_TURNS = 200
 
 def read(workspace: Workspace, transcripts: Iterable[str]) -> None:
     for path in transcripts:
-        ingest(workspace, path, Miner, CallLog)
+        ingest(workspace, path, Miner)
 
 
 class ExtractKnowledge(Job[Turn, ExtractionReply]):

@@ -8,10 +8,8 @@ from dataclasses import replace
 
 import click
 
-from tiers.review.decision import Choice, Decision
-from tiers.review.optimize import decide, pick, preview, proposals
-from tiers.review.proposal import Proposal
-from tiers.review.ranking import AT_ONCE, ranked, summary
+from tiers.review.optimize import Choice, Decision, decide, pick, preview, proposals
+from tiers.review.proposal import AT_ONCE, Proposal, ranked, summary
 from tiers.text.markup import escape_tags
 from tiers.workspace import Workspace
 

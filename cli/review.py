@@ -6,10 +6,9 @@ from dataclasses import replace
 
 import click
 
-from tiers.review.decision import Choice, Decision
-from tiers.review.optimize import preview
-from tiers.review.proposal import Proposal
-from tiers.review.ranking import AT_ONCE, heading, summary
+from tiers.review.effects import Load, Move
+from tiers.review.optimize import Choice, Decision, preview
+from tiers.review.proposal import AT_ONCE, Proposal, summary
 from tiers.system.errors import TiersError
 from tiers.workspace import Workspace
 
@@ -30,8 +29,8 @@ _CHOICES: dict[str, Choice] = {
 
 def show(memory: Workspace, found: list[Proposal], number: int, label: str) -> None:
     proposal = found[number]
-    if number % AT_ONCE == 0 or heading(proposal) != heading(found[number - 1]):
-        click.echo(f"{styled(heading(proposal), underline=True)}\n")
+    if number % AT_ONCE == 0 or proposal.heading != found[number - 1].heading:
+        click.echo(f"{styled(proposal.heading, underline=True)}\n")
     click.echo(f"{styled(label, fg='cyan')}  {styled(proposal.title, bold=True)}")
     for evidence in proposal.evidence:
         click.echo(f"    {styled(evidence)}")
@@ -133,7 +132,7 @@ def _options(proposal: Proposal) -> list[str]:
     options = ["[y]es", "[n]ever"]
     if proposal.note:
         options = ["[s]hare", "[k]eep for me", "[d]elete"]
-    if proposal.note and not proposal.is_lesson:
+    if proposal.note and isinstance(proposal.effect, Move | Load) and proposal.effect.note.is_fact:
         options.append("limit to a [p]ath")
     if proposal.text:
         options.append("[r]eword")

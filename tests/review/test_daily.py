@@ -2,10 +2,9 @@
 
 import pytest
 
-from tiers.review.decision import Decision
-from tiers.review.optimize import decide, proposals
-from tiers.review.ranking import ranked
-from tiers.review.renames import Renames
+from tiers.review.optimize import Decision, decide, proposals
+from tiers.review.proposal import ranked
+from tiers.review.staleness import Renames
 from tiers.semantic.remember import adjust, remember
 from tiers.system.errors import TiersError
 

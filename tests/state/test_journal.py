@@ -13,8 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from shop import Shop
 
-from tiers.review.decision import Decision
-from tiers.review.optimize import decide, proposals
+from tiers.review.optimize import Decision, decide, proposals
 from tiers.revision import revising
 from tiers.semantic.remember import forget, remember
 from tiers.setup.install import install

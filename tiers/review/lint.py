@@ -27,7 +27,7 @@ _WIKILINK = re.compile(r"(?<![!\w\[])\[\[([^\[\]|#\n$]+)(?:[|#][^\[\]\n]*)?\]\]"
 _NOTE_LINK = re.compile(r"\]\(([^():#\s]+\.md)(?:#[^)]*)?\)")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Problem:
     """Something wrong with a file. Only an `error` fails the lint; a `warning` may be meant."""
 
@@ -41,43 +41,27 @@ def lint(workspace: Workspace) -> list[Problem]:
     project = workspace.project
     notes = workspace.notes("semantic", "reflexion")
     knowledge = [note for note in notes if note.tier == "semantic"]
-    problems = [
-        Problem(path=path, kind="damaged", cause=cause) for path, cause in workspace.warnings()
-    ]
-    problems += [
-        Problem(
-            path=note.path,
-            kind="secret",
-            cause=f"holds a secret; run `{SCRUB}`, and rotate the secret if it was committed",
-        )
-        for note in workspace.notes()
-        if note.has_secret
-    ]
-    problems += [
-        Problem(path=s.note.path, kind="stale", cause=s.reason)
-        for s in find_stale(project, knowledge)
-    ]
-    problems += [
+    leak = f"holds a secret; run `{SCRUB}`, and rotate the secret if it was committed"
+    problems = {
+        *(Problem(path, "damaged", cause) for path, cause in workspace.warnings()),
+        *(Problem(note.path, "secret", leak) for note in workspace.notes() if note.has_secret),
+        *(Problem(s.note.path, "stale", s.reason) for s in find_stale(project, knowledge)),
         *_lesson_problems(notes),
         *_overrides(project, knowledge),
         *_pair_problems(project, knowledge),
         *_broken_links(project, notes),
-        *(Problem(path=path, kind="export", cause=cause) for path, cause in drift(workspace)),
-    ]
-    return sorted(set(problems), key=lambda problem: (problem.path, problem.kind, problem.cause))
+        *(Problem(path, "export", cause) for path, cause in drift(workspace)),
+    }
+    return sorted(problems)
 
 
 def _lesson_problems(notes: list[Note]) -> Iterator[Problem]:
     for note in (note for note in notes if note.tier == "reflexion"):
         lesson = lesson_of(note)
         if lesson.pattern and (problem := pattern_problem(lesson.pattern)):
-            yield Problem(
-                path=note.path, kind="damaged", cause=f"{problem}; it is matched as plain text"
-            )
+            yield Problem(note.path, "damaged", f"{problem}; it is matched as plain text")
         if not lesson.solution:
-            yield Problem(
-                path=note.path, kind="damaged", cause="has no Solution section", severity="warning"
-            )
+            yield Problem(note.path, "damaged", "has no Solution section", "warning")
 
 
 def _overrides(project: Project, knowledge: list[Note]) -> Iterator[Problem]:
@@ -90,7 +74,7 @@ def _overrides(project: Project, knowledge: list[Note]) -> Iterator[Problem]:
                     f"overrides “{shorten(statement, 80)}” in {project.shown(older.path)}, which "
                     "does not load for you; `tiers optimize` settles it"
                 )
-                yield Problem(path=note.path, kind="override", cause=cause, severity="warning")
+                yield Problem(note.path, "override", cause, "warning")
 
 
 def _pair_problems(project: Project, knowledge: list[Note]) -> Iterator[Problem]:
@@ -98,15 +82,13 @@ def _pair_problems(project: Project, knowledge: list[Note]) -> Iterator[Problem]
     for pair in find_pairs([note for note in knowledge if note.origin != "retraction"]):
         other = project.shown(pair.older.path)
         if pair.relation is Relation.SAME and _is_duplicate(pair):
-            yield Problem(
-                path=pair.newer.path, kind="duplicate", cause=f"repeats {other}", severity="warning"
-            )
+            yield Problem(pair.newer.path, "duplicate", f"repeats {other}", "warning")
         elif pair.relation in DECISIVE and not _is_settled(pair, overridden):
             cause = (
                 f"“{shorten(pair.new_statement, 80)}” contradicts "
                 f"“{shorten(pair.old_statement, 80)}” in {other}"
             )
-            yield Problem(path=pair.newer.path, kind="contradiction", cause=cause)
+            yield Problem(pair.newer.path, "contradiction", cause)
 
 
 def _is_duplicate(pair: Pair) -> bool:
@@ -130,41 +112,30 @@ def _broken_links(project: Project, notes: list[Note]) -> Iterator[Problem]:
         for x in (os.path.basename(note.path), note.title, *note.related)
     }
     for note in notes:
-        text = CODE_BLOCK.sub("", note.text)
+        for target, severity in _missing_targets(project, note, names, labels):
+            yield Problem(note.path, "link", f"links to {target}, which does not exist", severity)
+
+
+def _missing_targets(
+    project: Project, note: Note, names: set[str], labels: set[str]
+) -> Iterator[tuple[str, str]]:
+    text = CODE_BLOCK.sub("", note.text)
+    # Serena's own guide to memories shows made-up links.
+    if not note.path.endswith("memory_maintenance.md"):
         for name in set(serena.LINK.findall(text)) - names:
-            is_elsewhere = name.startswith("global/") or os.path.exists(
-                os.path.join(project.store, f"{name}.md")
-            )
-            # Serena's own guide to memories shows made-up links.
-            if (
-                not is_elsewhere
-                and not name.endswith("/")
-                and not note.path.endswith("memory_maintenance.md")
-            ):
-                yield Problem(
-                    path=note.path, kind="link", cause=f"links to mem:{name}, which does not exist"
-                )
-        # In code, a link is an example of one.
-        prose = re.sub("`[^`]*`", "", text)
-        for name in _WIKILINK.findall(prose):
-            if _label(name.rpartition("/")[2]) not in labels:
-                yield Problem(
-                    path=note.path,
-                    kind="link",
-                    cause=f"links to [[{name}]], which does not exist",
-                    severity="warning",
-                )
-        for name in _NOTE_LINK.findall(prose):
-            places = (os.path.dirname(note.path), project.root)
-            target = unquote(name.strip("<")).lstrip("/")
-            if not any(os.path.exists(os.path.join(place, target)) for place in places):
-                severity = "warning" if "/" in name else "error"
-                yield Problem(
-                    path=note.path,
-                    kind="link",
-                    cause=f"links to {name}, which does not exist",
-                    severity=severity,
-                )
+            is_file = os.path.exists(os.path.join(project.store, f"{name}.md"))
+            if not (is_file or name.startswith("global/") or name.endswith("/")):
+                yield f"mem:{name}", "error"
+    # In code, a link is an example of one.
+    prose = re.sub("`[^`]*`", "", text)
+    for name in _WIKILINK.findall(prose):
+        if _label(name.rpartition("/")[2]) not in labels:
+            yield f"[[{name}]]", "warning"
+    for name in _NOTE_LINK.findall(prose):
+        places = (os.path.dirname(note.path), project.root)
+        target = unquote(name.strip("<")).lstrip("/")
+        if not any(os.path.exists(os.path.join(place, target)) for place in places):
+            yield name, "warning" if "/" in name else "error"
 
 
 def _label(name: str) -> str:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Literal
 
-from tiers.review.decision import Decision, carry_out
+from tiers.review.effects import Merge, Retire, Supersede, apply, reworded
 from tiers.review.proposal import Proposal
 from tiers.review.proposals import guarding, guidance, machine, prevention, sharing, tidying
 from tiers.review.survey import Survey
-from tiers.revision import revising
+from tiers.revision import Revision, revising
+from tiers.semantic.moves import limited_to, moved_to
 from tiers.state.changes import Step
 from tiers.system.errors import TiersError
 from tiers.text.clean import clean
@@ -39,23 +41,53 @@ _FINDERS = (
     guidance.outdated_guidance,
     guidance.repeated_rules,
 )
+Choice = Literal["accept", "reject", "share", "keep", "delete", "later"]
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`text` is a new wording. `paths` and the last four choices are for a proposal with a note."""
+
+    proposal: Proposal
+    choice: Choice
+    text: str = ""
+    paths: tuple[str, ...] = ()
+
+    @property
+    def is_accepted(self) -> bool:
+        """Whether what was proposed is done. To keep a remark for oneself is to load it."""
+        is_loaded = self.choice == "keep" and self.proposal.kind == "load"
+        return self.choice in ("accept", "share") or is_loaded
+
+    @property
+    def is_rejected(self) -> bool:
+        return self.choice != "later" and not self.is_accepted
 
 
 def proposals(workspace: Workspace, focus: str = "", reconsider: bool = False) -> list[Proposal]:
     survey, wanted = Survey(workspace), set(terms(focus))
     found: dict[str, Proposal] = {}
     for proposal in (proposal for finder in _FINDERS for proposal in finder(survey)):
-        if reconsider or not survey.is_rejected(proposal.kind, proposal.subject):
+        if reconsider or not survey.is_rejected(proposal.key):
             found.setdefault(proposal.id, proposal)
-    unsettled = [p for p in found.values() if p.kind == "conflict" and p.is_question]
-    in_dispute = {name for proposal in unsettled for name in proposal.cites}
-    found |= {p.id: replace(p, is_question=True) for p in found.values() if p.note in in_dispute}
-    protected = {note.id for note in survey.knowledge if note.is_protected}
-    found |= {p.id: replace(p, is_question=True) for p in found.values() if p.retires in protected}
-    offered = machine.without_rivals(list(found.values()))
+    offered = machine.without_rivals(_with_questions(list(found.values())))
     if not wanted:
         return offered
     return [p for p in offered if wanted & set(terms(" ".join([p.kind, p.title, *p.evidence])))]
+
+
+def _with_questions(found: list[Proposal]) -> list[Proposal]:
+    """Ask before retiring a shared or protected note, and before spreading one that is disputed."""
+    disputes = [p.effect for p in found if p.is_question and isinstance(p.effect, Supersede)]
+    disputed = {note.id for dispute in disputes for note in (dispute.note, dispute.newer)}
+
+    def must_ask(proposal: Proposal) -> bool:
+        if not isinstance(proposal.effect, Retire | Supersede | Merge):
+            return proposal.note in disputed
+        note = proposal.effect.note
+        return note.scope == "shared" or (note.tier == "semantic" and note.is_protected)
+
+    return [replace(p, is_question=True) if must_ask(p) else p for p in found]
 
 
 def cited_records(workspace: Workspace) -> set[str]:
@@ -63,7 +95,7 @@ def cited_records(workspace: Workspace) -> set[str]:
     survey = Survey(workspace)
     # Only these two finders cite tier 4, and the others are too slow for every run of the worker.
     open_ones = (*prevention.from_validations(survey), *sharing.candidates_to_load(survey))
-    cited = (p.cites for p in open_ones if not survey.is_rejected(p.kind, p.subject))
+    cited = (p.cites for p in open_ones if not survey.is_rejected(p.key))
     return {note.id for note in survey.candidates if note.overrides}.union(*cited)
 
 
@@ -86,7 +118,7 @@ def pick(found: Sequence[Proposal], prefix: str) -> Proposal:
 def preview(workspace: Workspace, proposal: Proposal) -> list[str]:
     """The diff of a proposal, from a rehearsal of the very change."""
     with revising(workspace, "optimize", dry_run=True) as revision:
-        proposal.act(revision, proposal.text)
+        apply(revision, proposal.effect, proposal.text)
     files = {workspace.project.shown(path): file for path, file in revision.change.files.items()}
     gone = [name for name, file in files.items() if file.after is None]
     new = [name for name, file in files.items() if file.before is None]
@@ -110,14 +142,37 @@ def decide(
     """Carry out decisions as one change, and remember the proposals that were turned down."""
     with revising(workspace, "optimize", dry_run) as revision:
         for decision in decisions:
-            carry_out(revision, decision)
+            _carry_out(revision, decision)
         change = revision.change
         for decision in decisions:
-            key = f"{decision.proposal.kind} {decision.proposal.subject}"
             if decision.is_accepted and change.steps:
-                workspace.state.decisions.accept(key, change.id)
+                workspace.state.decisions.accept(decision.proposal.key, change.id)
             elif decision.is_rejected and decision.choice != "delete":
-                workspace.state.decisions.reject(key)
+                workspace.state.decisions.reject(decision.proposal.key)
             if decision.choice == "keep":
                 workspace.state.decisions.reject(f"share {decision.proposal.note}")
     return change.steps
+
+
+def _carry_out(revision: Revision, decision: Decision) -> None:
+    proposal, choice = decision.proposal, decision.choice
+    if not proposal.note:
+        if decision.paths or choice in ("share", "keep", "delete"):
+            raise TiersError(f"Proposal {proposal.id} can only be accepted or rejected.")
+        if choice == "accept":
+            apply(revision, proposal.effect, decision.text or proposal.text)
+        return
+    note = revision.get(proposal.note)
+    if not note:
+        return
+    if choice == "delete":
+        revision.retire(note, "rejected", "deleted")
+        return
+    if decision.text and decision.text != note.text:
+        revision.log(note := reworded(revision, note, decision.text), "reworded")
+    if decision.paths:
+        note = limited_to(revision, note, decision.paths)
+    if choice == "accept":
+        apply(revision, proposal.effect, note.text)
+    elif choice in ("share", "keep"):
+        moved_to(revision, note, "shared" if choice == "share" else "local")

@@ -40,21 +40,13 @@ def find_pairs(notes: list[Note]) -> list[Pair]:
         for statement in statements:
             words = claim_of(statement).words
             for other, text, is_other_short in (seen[n] for n in _partners(words, by_term)):
-                if (
-                    other is not note
-                    and (is_short or is_other_short)
-                    and _same_audience(note, other)
-                ):
-                    relation = _relation(text, statement)
-                    if relation is not Relation.DISTINCT:
-                        pair = Pair(
-                            relation=relation,
-                            older=other,
-                            old_statement=text,
-                            newer=note,
-                            new_statement=statement,
-                        )
-                        pairs.setdefault((other.id, note.id), pair)
+                if other is note or not (is_short or is_other_short):
+                    continue
+                if (other.agents, other.paths) != (note.agents, note.paths):
+                    continue
+                if (relation := _relation(text, statement)) is not Relation.DISTINCT:
+                    pair = Pair(relation, other, text, note, statement)
+                    pairs.setdefault((other.id, note.id), pair)
             for term in words:
                 by_term[term].append(len(seen))
             seen.append((note, statement, is_short))
@@ -81,10 +73,6 @@ def _relation(old: str, new: str) -> Relation:
     if is_twin and has_small_difference(old, new):
         return Relation.REPLACES
     return relation
-
-
-def _same_audience(first: Note, second: Note) -> bool:
-    return first.agents == second.agents and first.paths == second.paths
 
 
 def _is_acknowledged(pair: Pair) -> bool:

@@ -40,6 +40,7 @@ _EXPECTS_ABSENCE = re.compile(
     r"|legacy|e\.g|example|such as|create[sd]?|add|will|would|planned|todo|generate[sd]?|writes"
     r"|outputs?|never|don't|do not|no)\b"
 )
+_RENAMES = ("-M", "--diff-filter=R", "--name-status", "-z")
 
 
 @dataclass(frozen=True)
@@ -57,21 +58,15 @@ def find_stale(project: Project, notes: Iterable[Note]) -> list[Stale]:
     checkout = _Checkout(project)
     found, symbols = [], []
     for note in notes:
-        if (
-            note.scope == "user"
-            or note.origin == "retraction"
-            or not re.search(r"`|\w[/.]\w", note.text)
-        ):
+        is_exempt = note.scope == "user" or note.origin == "retraction"
+        if is_exempt or not re.search(r"`|\w[/.]\w", note.text):
             continue
         for statement in note.statements:
             if _EXPECTS_ABSENCE.search(re.sub("`[^`]*`", "", statement)):
                 continue
-            found += [
-                Stale(note=note, statement=statement, name=name)
-                for name in checkout.missing(statement, note)
-            ]
+            found += [Stale(note, statement, name) for name in checkout.missing(statement, note)]
             symbols += [
-                Stale(note=note, statement=statement, name=name)
+                Stale(note, statement, name)
                 for name, call in _SYMBOL.findall(statement)
                 if call or "_" in name or re.search("[a-z][A-Z]", name)
             ]
@@ -133,16 +128,8 @@ class _Checkout:
         patch = ("-U0", "--no-ext-diff", "--no-textconv", "-G", "|".join(absent))
         recent = self._git("rev-list", f"-n{_COMMITS}", "HEAD")
         changes = self._git("diff", *patch, "HEAD", *code)
-        changes += self._git(
-            "log",
-            "--no-walk",
-            "--stdin",
-            "--no-show-signature",
-            "--format=",
-            *patch,
-            *code,
-            stdin=recent,
-        )
+        log = ("log", "--no-walk", "--stdin", "--no-show-signature", "--format=")
+        changes += self._git(*log, *patch, *code, stdin=recent)
         removed = "\n".join(re.findall(r"(?m)^-(?!--).*", changes))
         return set(absent).intersection(re.findall(r"\w+", removed))
 
@@ -235,3 +222,38 @@ def _partial_paths(files: frozenset[str]) -> frozenset[str]:
     return frozenset(
         "/".join(p[a:b]) for p in split for a in range(len(p)) for b in range(a + 1, len(p) + 1)
     )
+
+
+class Renames:
+    """Where the files and folders that notes name have moved to, according to git."""
+
+    def __init__(self, project: Project) -> None:
+        self._root = project.root
+
+    def new_name(self, name: str) -> str:
+        """Return what to write in place of a path, or nothing unless one answer is clear."""
+        old = name.strip("/")
+        found = set()
+        for before, after in self._moves.items():
+            if f"/{old}/" not in f"/{before}/":
+                continue
+            above, _, below = f"/{before}/".partition(f"/{old}/")
+            if not f"{after}/".endswith(f"/{below}"):
+                continue
+            # A note that left out the folders in front may go on doing so.
+            found.add(f"/{after}/".removesuffix(f"/{below}").removeprefix(f"{above}/").lstrip("/"))
+        if len(found) != 1:
+            return ""
+        return found.pop() + name[len(name.rstrip("/")) :]
+
+    @cached_property
+    def _moves(self) -> dict[str, str]:
+        """Return each old path with the path that the file has now."""
+        log = ("log", f"-n{_COMMITS}", "--no-show-signature", "--format=", *_RENAMES)
+        listed = (git(self._root, *command) for command in (("diff", *_RENAMES, "HEAD"), log))
+        fields = "".join(filter(None, listed)).split("\0")
+        moves: dict[str, str] = {}
+        # Newest first, so a later move of the same file is already known.
+        for before, after in zip(fields[1::3], fields[2::3], strict=False):
+            moves.setdefault(before, moves.get(after, after))
+        return {old: new for old, new in moves.items() if Path(self._root, new).exists()}

@@ -94,8 +94,8 @@ class Survey:
     def is_not_lasting(self, note: Note) -> bool:
         return not self.annotation(note).is_lasting
 
-    def is_rejected(self, kind: str, subject: str) -> bool:
-        return f"{kind} {subject}" in self._rejected
+    def is_rejected(self, key: str) -> bool:
+        return key in self._rejected
 
     def is_hidden(self, lesson: Note) -> bool:
         return self.tallies[lesson.id].is_hidden(lesson.version, self.settings)
@@ -107,15 +107,9 @@ class Survey:
         is_writable = not write_refusal(self.project, note.path)
         return is_writable and may_change(self._workspace, note, "reviewer")
 
-    def said(self, note: Note) -> tuple[str, ...]:
-        sources = self.sources[note.id]
-        count = count_mentions(sources)
-        if count > 1:
-            times = f"Said {count} times, first on"
-        else:
-            times = "Said on"
-        if note.quote:
-            quote = f": “{shorten(note.quote, 200)}”"
-        else:
-            quote = "."
-        return (f"{times} {note.created}{quote}",)
+    def said(self, note: Note) -> str:
+        """Return when and how the user said what a note holds, as evidence."""
+        count = count_mentions(self.sources[note.id])
+        times = f"Said {count} times, first on" if count > 1 else "Said on"
+        quote = f": “{shorten(note.quote, 200)}”" if note.quote else "."
+        return f"{times} {note.created}{quote}"

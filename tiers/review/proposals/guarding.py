@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 
 from tiers.guards.from_rules import spelled_out_guard
 from tiers.guards.replay import is_too_broad, times_broken
-from tiers.notes.guard import Guard
 from tiers.notes.ignored import is_sharing_ignored
+from tiers.review.effects import (
+    Disarm,
+    Enforce,
+    Mend,
+    Move,
+)
 from tiers.review.proposal import Proposal
-from tiers.review.proposals.sharing import share
 from tiers.review.survey import Survey
-from tiers.revision import Revision
 from tiers.semantic.guide_lines import lines_for_every_agent
 from tiers.text.width import shorten
 
-# The key in front matter that names the instruction file whose line a note repeats.
-_ENFORCES = "enforces"
 _OVERRIDES = 3
 
 
@@ -34,16 +34,17 @@ def guards_for_guides(survey: Survey) -> Iterator[Proposal]:
         if not guard:
             continue
         name, broken = survey.project.shown(path), times_broken(survey.state, survey.project, guard)
+        evidence = [f"Your agents would be stopped once before {guard}."]
+        if broken:
+            evidence.append(f"Past calls that broke it: {broken}.")
+        elif guard.commands or (guard.paths and not guard.text):
+            evidence.append("No call that Tiers has logged broke it.")
         yield Proposal(
             kind="guard",
             subject=line,
             title=f"Enforce {name}: {shorten(line, 200)}",
-            evidence=(
-                f"Your agents would be stopped once before {guard}.",
-                *_history(guard, broken),
-            ),
-            risk="low",
-            act=partial(_add, name, line, guard),
+            evidence=evidence,
+            effect=Enforce(name, line, guard),
             text=line,
             weight=min(broken, 4),
             is_question=is_too_broad(survey.state, guard) or not (is_models or broken),
@@ -53,7 +54,7 @@ def guards_for_guides(survey: Survey) -> Iterator[Proposal]:
 def guards_to_share(survey: Survey) -> Iterator[Proposal]:
     """Propose to share each such guard, since the line that it enforces is the team's."""
     for note in survey.knowledge:
-        name = note.details.get(_ENFORCES)
+        name = note.details.get("enforces")
         is_said = name and survey.instructions.says(note.details.get("line") or note.text)
         if is_said and note.scope == "local" and not is_sharing_ignored(survey.project):
             yield Proposal(
@@ -61,12 +62,9 @@ def guards_to_share(survey: Survey) -> Iterator[Proposal]:
                 subject=note.id,
                 title=f"Share the guard on {note.guard}",
                 evidence=(f"It enforces a line of {name}, but only for your agents.",),
-                risk="low",
-                act=partial(share, note.id),
+                effect=Move(note, "shared"),
                 text=note.text,
-                cites=(note.id,),
                 is_question=not survey.tallies[note.id].heeded,
-                note=note.id,
             )
 
 
@@ -85,8 +83,7 @@ def overridden_guards(survey: Survey) -> Iterator[Proposal]:
                     f"[{note.id}] may be out of date too: {shorten(note.text, 200)}",
                 ),
                 risk="medium",
-                act=partial(_take_off, note.id),
-                cites=(note.id,),
+                effect=Disarm(note),
                 is_question=True,
             )
 
@@ -94,40 +91,12 @@ def overridden_guards(survey: Survey) -> Iterator[Proposal]:
 def guards_without_a_line(survey: Survey) -> Iterator[Proposal]:
     """Propose to remove each such guard once its line has left the file."""
     for note in survey.knowledge:
-        name, line = note.details.get(_ENFORCES), note.details.get("line", "")
+        name, line = note.details.get("enforces"), note.details.get("line", "")
         if name and survey.may_change(note) and not survey.instructions.says(line or note.text):
             yield Proposal(
                 kind="retire",
                 subject=note.id,
                 title=f"Stop enforcing: {shorten(note.text, 200)}",
                 evidence=(f"{name} no longer says this.",),
-                risk="low",
-                act=partial(_retire, note.id),
-                cites=(note.id,),
+                effect=Mend(note, note.text),
             )
-
-
-def _history(guard: Guard, broken: int) -> tuple[str, ...]:
-    if broken:
-        return (f"Past calls that broke it: {broken}.",)
-    if guard.commands or (guard.paths and not guard.text):
-        return ("No call that Tiers has logged broke it.",)
-    return ()
-
-
-def _add(name: str, line: str, guard: Guard, revision: Revision, text: str) -> None:
-    fields = {_ENFORCES: name, "line": line if text != line else None, **guard.front_matter()}
-    folder = revision.project.folder("knowledge", "local")
-    note = revision.create(folder, line, fields, text or line, "added", None)
-    revision.change.record(note.id, "guarded", str(guard))
-
-
-def _take_off(note_id: str, revision: Revision, text: str) -> None:
-    if note := revision.get(note_id):
-        revision.set_fields(note, Guard().front_matter() | {"guards": None, "guard_path": None})
-        revision.change.record(note.id, "disarmed", str(note.guard))
-
-
-def _retire(note_id: str, revision: Revision, text: str) -> None:
-    if note := revision.get(note_id):
-        revision.retire(note, "superseded", "retired")

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 from tiers.hosts.instruction_files import files_for_new_rule, instruction_globs
 from tiers.language.meaning import claim_of
 from tiers.language.relation import DECISIVE, Relation, relate
-from tiers.notes.compose import append_text, patch_text
+from tiers.review.effects import (
+    EditFile,
+)
 from tiers.review.proposal import Proposal
 from tiers.review.survey import Survey
-from tiers.revision import Revision
 from tiers.semantic.guide_lines import guide_lines
 from tiers.semantic.operation import STATED
 from tiers.state.sources import count_mentions
 from tiers.system.files import read_text
-from tiers.text.digests import digest
 from tiers.text.width import shorten
 
 _GUIDES = instruction_globs("main", "rules", "agents", "skills")
@@ -38,22 +37,14 @@ def outdated_guidance(survey: Survey) -> Iterator[Proposal]:
             relation = relate(statement, note.text)
             if relation in DECISIVE:
                 name = survey.project.shown(path)
-                title = f"Update {name}, which says “{shorten(statement, 120)}”"
-                text = ""
-                if relation is Relation.REPLACES:
-                    text = note.text
-                act = partial(_replace, path, statement)
-                evidence = (f"[{note.id}] {note.text}", *survey.said(note))
                 yield Proposal(
                     kind="guide",
                     subject=f"{name} {note.id}",
-                    title=title,
-                    evidence=evidence,
+                    title=f"Update {name}, which says “{shorten(statement, 120)}”",
+                    evidence=(f"[{note.id}] {note.text}", survey.said(note)),
+                    effect=EditFile(path, statement),
+                    text=note.text if relation is Relation.REPLACES else "",
                     risk="medium",
-                    act=act,
-                    text=text,
-                    cites=(note.id,),
-                    outside_store=True,
                 )
 
 
@@ -66,38 +57,14 @@ def repeated_rules(survey: Survey) -> Iterator[Proposal]:
             continue
         guides = files_for_new_rule(note.agents)
         name = next((name for name in guides if (root / name).is_file()), None)
-        if (
-            name
-            and survey.project.owns(str(root / name))
-            and not survey.instructions.covers(note.text)
-        ):
-            if note.text in read_text(str(root / name)):
-                continue
-            act = partial(_append, str(root / name))
-            title = f"Add to {name}: {shorten(note.text, 200)}"
+        if not name or not survey.project.owns(path := str(root / name)):
+            continue
+        if not survey.instructions.covers(note.text) and note.text not in read_text(path):
             yield Proposal(
                 kind="guide",
                 subject=f"{name} {note.id}",
-                title=title,
-                evidence=survey.said(note),
-                risk="low",
-                act=act,
+                title=f"Add to {name}: {shorten(note.text, 200)}",
+                evidence=(survey.said(note),),
+                effect=EditFile(path),
                 text=note.text,
-                cites=(note.id,),
-                outside_store=True,
             )
-
-
-def _replace(path: str, statement: str, revision: Revision, text: str) -> None:
-    data = revision.change.read(path) or b""
-    _write(revision, path, data, patch_text(data, statement, text))
-
-
-def _append(path: str, revision: Revision, text: str) -> None:
-    data = revision.change.read(path) or b""
-    _write(revision, path, data, append_text(data, f"- {text}"))
-
-
-def _write(revision: Revision, path: str, before: bytes, after: bytes) -> None:
-    revision.change.write(path, after, digest(before))
-    revision.change.record("", "edited", revision.project.shown(path))

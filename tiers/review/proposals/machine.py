@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 
 from tiers.notes.guard import Guard
 from tiers.notes.note import Note
@@ -14,13 +13,12 @@ from tiers.notes.scan import scan
 from tiers.project.paths import Project
 from tiers.reflexion.lesson import lesson_of
 from tiers.reflexion.machine import holds_anywhere, machine_fault
-from tiers.review.proposal import Proposal, reworded
+from tiers.review.effects import (
+    Move,
+)
+from tiers.review.proposal import Proposal
 from tiers.review.survey import Survey
-from tiers.revision import Revision
-from tiers.semantic.moves import moved_to
 from tiers.state.known_projects import known_projects
-
-KIND = "machine"
 
 
 def lessons_for_all_projects(survey: Survey) -> Iterator[Proposal]:
@@ -46,24 +44,22 @@ def lessons_for_all_projects(survey: Survey) -> Iterator[Proposal]:
         if guard:
             evidence.append(f"Its guard would stop, in every project: {guard}.")
         yield Proposal(
-            kind=KIND,
+            kind="machine",
             subject=note.id,
             title=f"Keep for all your projects: {note.title}",
-            evidence=tuple(evidence),
+            evidence=evidence,
             risk="medium",
-            act=partial(_keep, note.id, guard),
+            effect=Move(note, "user", guard),
             text=note.text,
-            cites=(note.id,),
             is_question=True,
-            is_lesson=True,
             weight=min(len(twins), 4),
         )
 
 
 def without_rivals(found: list[Proposal]) -> list[Proposal]:
     """Drop offers to give the team a lesson while it is on offer as one about this machine."""
-    offered = {proposal.subject for proposal in found if proposal.kind == KIND}
-    return [p for p in found if p.kind not in ("share", "prevent") or offered.isdisjoint(p.cites)]
+    offered = {proposal.subject for proposal in found if proposal.kind == "machine"}
+    return [p for p in found if p.kind not in ("share", "prevent") or p.subject not in offered]
 
 
 def _not_yet_kept(survey: Survey) -> dict[str, Note]:
@@ -87,10 +83,3 @@ def _local_lessons(project: Project) -> Iterator[Note]:
                     note = read_note(project, os.path.join(listing.folder, name))
                     if note and note.scope == "local":
                         yield note
-
-
-def _keep(note_id: str, guard: Guard, revision: Revision, text: str) -> None:
-    if note := revision.get(note_id):
-        if guard != note.guard:
-            note = revision.set_fields(note, guard.front_matter())
-        moved_to(revision, reworded(revision, note, text), "user")

@@ -2,25 +2,34 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
-from functools import partial
 
 from tiers.language.meaning import claim_of
+from tiers.language.relation import Relation, relate
 from tiers.language.rule_patterns import stands_alone
 from tiers.notes.ignored import is_sharing_ignored
 from tiers.notes.note import Note
 from tiers.reflexion.lesson import lesson_of
-from tiers.review.doubts import doubt_about
-from tiers.review.proposal import Proposal, reworded
+from tiers.review.effects import (
+    Load,
+    Move,
+)
+from tiers.review.proposal import Proposal
 from tiers.review.survey import Survey
-from tiers.revision import Revision
-from tiers.semantic.moves import moved_to
 from tiers.semantic.operation import HABIT, INFERRED, MENTIONED, RETRACTION, STATED
-from tiers.semantic.update import Updater
 from tiers.state.sources import count_mentions
+from tiers.text.sentences import statements_in
 from tiers.text.width import shorten
 
 _MOST_CANDIDATES = 5
+_PERSONAL = re.compile(
+    r"(?i)\b(?:me|my|mine|i am|i'm|i(?:'d| would)? (?:prefer|like|hate|rather)|personally"
+    r"|the user|conmigo|mi|tôi)\b|나한테|我的|給我|给我|私[のに]"
+    # How an agent is to talk is one person's taste.
+    r"|\b(?:answer|reply|respond|speak|talk|explain)(?: \w+)? (?:in|briefly|less|more)\b"
+    r"|\b(?:your|short|brief|long) (?:answers|replies|responses)\b|\bbe (?:brief|concise|terse)\b"
+)
 
 
 def rules_to_share(survey: Survey) -> Iterator[Proposal]:
@@ -32,18 +41,16 @@ def rules_to_share(survey: Survey) -> Iterator[Proposal]:
         if note.scope != "local" or note.origin not in (STATED, HABIT, MENTIONED) or is_withdrawal:
             continue
         if not survey.is_not_lasting(note) and not survey.instructions.covers(note.text):
-            doubt = doubt_about(survey, note)
+            doubt = _doubt_about(survey, note)
             yield Proposal(
                 kind="share",
                 subject=note.id,
                 title=f"Share: {shorten(note.text, 200)}",
-                evidence=(*survey.said(note), *filter(None, [doubt])),
+                evidence=(survey.said(note), *filter(None, [doubt])),
                 risk="medium" if doubt else "low",
-                act=partial(share, note.id),
+                effect=Move(note, "shared"),
                 text=note.text,
-                cites=(note.id,),
                 is_question=bool(doubt),
-                note=note.id,
                 weight=_weight(survey, note),
             )
 
@@ -59,18 +66,13 @@ def lessons_to_share(survey: Survey) -> Iterator[Proposal]:
                 f"The retry passed {tally.helped} of the {tally.shown} times it was shown.",
                 lesson_of(note).solution,
             )
-            act = partial(share, note.id)
             yield Proposal(
                 kind="share",
                 subject=note.id,
                 title=f"Share the lesson: {note.title}",
                 evidence=evidence,
-                risk="low",
-                act=act,
+                effect=Move(note, "shared"),
                 text=note.text,
-                cites=(note.id,),
-                note=note.id,
-                is_lesson=True,
                 weight=min(tally.helped, 4),
             )
 
@@ -82,14 +84,12 @@ def candidates_to_load(survey: Survey) -> Iterator[Proposal]:
     fresh = [n for n in fresh if n.origin != RETRACTION and not survey.instructions.covers(n.text)]
     inferred = [note for note in fresh if note.origin == INFERRED]
     mentioned = [note for note in fresh if note.origin != INFERRED and stands_alone(note.text)]
-    mentioned = [note for note in mentioned if not survey.is_rejected("load", note.id)]
+    mentioned = [note for note in mentioned if not survey.is_rejected(f"load {note.id}")]
     mentioned.sort(key=lambda note: (len(survey.sources[note.id]), note.updated), reverse=True)
     for note in inferred + mentioned[:_MOST_CANDIDATES]:
         is_inferred = note.origin == INFERRED
-        cites: tuple[str, ...] = ()
         why = "You mentioned this in passing."
         if is_inferred:
-            cites = (note.id,)
             why = "A model inferred this; you did not say it."
         if held := note.details.get("held"):
             why = f"Held back: {held}."
@@ -97,13 +97,12 @@ def candidates_to_load(survey: Survey) -> Iterator[Proposal]:
             kind="load",
             subject=note.id,
             title=f"Load at every spawn: {shorten(note.text, 200)}",
-            evidence=(why, *survey.said(note)),
+            evidence=(why, survey.said(note)),
             risk="medium",
-            act=partial(_load, note.id),
+            effect=Load(note),
             text=note.text,
-            cites=cites,
+            cites=[note.id] if is_inferred else [],
             is_question=not is_inferred,
-            note=note.id,
             weight=_weight(survey, note),
         )
 
@@ -113,12 +112,25 @@ def _weight(survey: Survey, note: Note) -> float:
     return min(max(uses, 0), 4) + note.importance + note.pinned
 
 
-def share(note_id: str, revision: Revision, text: str) -> None:
-    if note := revision.get(note_id):
-        moved_to(revision, reworded(revision, note, text), "shared")
+def _doubt_about(survey: Survey, note: Note) -> str:
+    """Return why a rule of the user's may not be one for the team. It only makes Tiers ask."""
+    if _PERSONAL.search(f"{note.text} {note.quote}"):
+        return "It may be about you, and not the project."
+    others = [*map(survey.by_id.get, (*note.overrides, *note.conflicts)), *survey.rivals[note.id]]
+    if other := next(filter(None, others), None):
+        whose = "the team's note" if other.scope == "shared" else "the note"
+        return f"It is at odds with {whose} “{shorten(other.text, 120)}”."
+    for said in survey.said_since(note):
+        if dispute := next((s for s in statements_in(said) if _disputes(note.text, s)), None):
+            return f"You have since said: “{shorten(dispute, 160)}”"
+    return ""
 
 
-def _load(note_id: str, revision: Revision, text: str) -> None:
-    # The proposal names no other note, so accepting it is no leave to weaken one.
-    if note := revision.get(note_id):
-        Updater(revision).promote(reworded(revision, note, text), "model", {})
+def _disputes(rule: str, remark: str) -> bool:
+    own, later = claim_of(rule), claim_of(remark)
+    common = own.words & later.words
+    if len(common) < min(2, len(own.words)) or len(common) * 3 < len(own.words):
+        return False
+    is_turned = common & own.denied != common & later.denied
+    is_changed = is_turned or later.withdraws or later.changes
+    return is_changed and relate(rule, remark) is not Relation.SAME

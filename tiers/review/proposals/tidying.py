@@ -6,20 +6,21 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 
 from tiers.index.overrides import all_overridden, closest_statement, named_statements, overridden_by
 from tiers.language.relation import DECISIVE, Relation, relate
 from tiers.notes.note import Note
+from tiers.review.effects import (
+    Mend,
+    Merge,
+    Retire,
+    Supersede,
+)
 from tiers.review.pairs import Pair, find_pairs
 from tiers.review.proposal import Proposal
-from tiers.review.renames import Renames
-from tiers.review.staleness import Stale, stale_everywhere
+from tiers.review.staleness import Renames, Stale, stale_everywhere
 from tiers.review.survey import Survey
-from tiers.revision import Revision
-from tiers.semantic.displace import Statement, drop_statement
 from tiers.semantic.operation import RETRACTION
-from tiers.semantic.update import Updater
 from tiers.text.digests import short_digest
 from tiers.text.width import shorten
 
@@ -67,18 +68,7 @@ def not_lasting(survey: Survey) -> Iterator[Proposal]:
     for note in survey.knowledge:
         if survey.is_not_lasting(note) and not survey.is_read_only(note):
             why = "Word rules loaded this; a model finds that it was not meant to last."
-            yield Proposal(
-                kind="retire",
-                subject=f"{note.id} junk",
-                title=f"Retire: {shorten(note.text, 200)}",
-                evidence=(why, *survey.said(note)),
-                risk="low",
-                act=partial(_retire_or_mend, note.id, note.text),
-                text=note.text,
-                cites=(note.id,),
-                is_question=note.scope == "shared",
-                retires=note.id,
-            )
+            yield _retirement(note, note.text, "junk", why, survey.said(note))
 
 
 def stale_notes(survey: Survey) -> Iterator[Proposal]:
@@ -91,38 +81,24 @@ def stale_notes(survey: Survey) -> Iterator[Proposal]:
         note, statement = found[0].note, found[0].statement
         moved = {stale.name: renames.new_name(stale.name) for stale in found}
         if all(moved.values()) and not survey.is_read_only(note):
-            names = "|".join(map(re.escape, sorted(moved, key=len, reverse=True)))
-            mended = re.sub(
-                rf"(?<![\w-])(?:{names})(?![\w-])", partial(_new_name, moved), statement
-            )
+            mended = _with_new_names(statement, moved)
             yield Proposal(
                 kind="rename",
                 subject=f"{note.id} {found[0].name}",
                 title=f"Follow a rename: {shorten(mended, 200)}",
                 evidence=tuple(f"`{old}` is now `{new}`." for old, new in moved.items()),
-                risk="low",
-                act=partial(_retire_or_mend, note.id, statement),
+                effect=Mend(note, statement),
                 text=mended,
-                cites=(note.id,),
             )
         elif not all(moved.values()) and survey.may_change(note):
             stale = next(stale for stale in found if not moved[stale.name])
-            yield Proposal(
-                kind="retire",
-                subject=f"{note.id} {stale.name}",
-                title=f"Retire: {shorten(statement, 200)}",
-                evidence=(f"{survey.project.shown(note.path)} {stale.reason}.",),
-                risk="medium",
-                act=partial(_retire_or_mend, note.id, statement),
-                text=statement,
-                cites=(note.id,),
-                is_question=note.scope == "shared",
-                retires=note.id,
-            )
+            why = f"{survey.project.shown(note.path)} {stale.reason}."
+            yield replace(_retirement(note, statement, stale.name, why), risk="medium")
 
 
-def _new_name(moved: dict[str, str], match: re.Match[str]) -> str:
-    return moved[match[0]]
+def _with_new_names(statement: str, moved: dict[str, str]) -> str:
+    names = "|".join(map(re.escape, sorted(moved, key=len, reverse=True)))
+    return re.sub(rf"(?<![\w-])(?:{names})(?![\w-])", lambda match: moved[match[0]], statement)
 
 
 def failing_lessons(survey: Survey) -> Iterator[Proposal]:
@@ -130,24 +106,24 @@ def failing_lessons(survey: Survey) -> Iterator[Proposal]:
     for note in survey.lessons:
         if survey.is_hidden(note) and survey.may_change(note):
             failing = survey.tallies[note.id].failing
-            evidence = (
+            why = (
                 f"The error came back after it was shown, {failing} times in a row. It is hidden "
-                "until edited.",
+                "until edited."
             )
-            act = partial(_retire_or_mend, note.id, note.text)
             title = f"Retire the lesson that does not work: {note.title}"
-            yield Proposal(
-                kind="retire",
-                subject=f"{note.id} {note.digest}",
-                title=title,
-                evidence=evidence,
-                risk="low",
-                act=act,
-                text=note.text,
-                cites=(note.id,),
-                is_question=note.scope == "shared",
-                retires=note.id,
-            )
+            yield replace(_retirement(note, note.text, note.digest, why), title=title)
+
+
+def _retirement(note: Note, statement: str, cause: str, *evidence: str) -> Proposal:
+    """Offer to retire a statement. A rejection holds only while the `cause` stays the same."""
+    return Proposal(
+        kind="retire",
+        subject=f"{note.id} {cause}",
+        title=f"Retire: {shorten(statement, 200)}",
+        evidence=evidence,
+        effect=Retire(note, statement),
+        text=statement,
+    )
 
 
 def _pair(older: Note, newer: Note) -> Pair:
@@ -156,13 +132,7 @@ def _pair(older: Note, newer: Note) -> Pair:
     relation = relate(statement, newer.text)
     if relation not in DECISIVE:
         relation = Relation.UNSURE
-    return Pair(
-        relation=relation,
-        older=older,
-        old_statement=statement,
-        newer=newer,
-        new_statement=newer.text,
-    )
+    return Pair(relation, older, statement, newer, newer.text)
 
 
 def _judged_by_model(survey: Survey) -> Iterator[Pair]:
@@ -196,19 +166,14 @@ def _retire_older(survey: Survey, pair: Pair, is_sure: bool) -> Iterator[Proposa
         evidence.append(
             f"It no longer loads for you, but is still in {survey.project.shown(older.path)}."
         )
-    subject = f"{older.id} {newer.id} {short_digest(pair.old_statement)}"
-    cites = (older.id, newer.id)
-    act = partial(_apply_newer, pair)
     yield Proposal(
         kind="conflict",
-        subject=subject,
+        subject=f"{older.id} {newer.id} {short_digest(pair.old_statement)}",
         title=title,
-        evidence=tuple(evidence),
+        evidence=evidence,
+        effect=Supersede(older, pair.old_statement, newer, pair.relation is Relation.RETRACTS),
         risk="medium" if is_sure else "high",
-        act=act,
-        cites=cites,
         is_question=not is_sure or older.scope == "shared",
-        retires=older.id,
     )
 
 
@@ -219,47 +184,10 @@ def _merge(survey: Survey, pair: Pair) -> Iterator[Proposal]:
         key=lambda n: (n.scope == "shared", n.is_protected, not n.is_one_statement, not n.origin),
     )
     if spare.is_one_statement and survey.may_change(spare) and keeper.scope != "user":
-        evidence = (f"[{keeper.id}] in {survey.project.shown(keeper.path)} says the same.",)
-        title = f"Merge the duplicate: {shorten(spare.text, 200)}"
-        act = partial(_absorb, keeper.id, spare.id)
         yield Proposal(
             kind="merge",
             subject=f"{keeper.id} {spare.id}",
-            title=title,
-            evidence=evidence,
-            risk="low",
-            act=act,
-            cites=(keeper.id, spare.id),
-            is_question=spare.scope == "shared",
-            retires=spare.id,
+            title=f"Merge the duplicate: {shorten(spare.text, 200)}",
+            evidence=(f"[{keeper.id}] in {survey.project.shown(keeper.path)} says the same.",),
+            effect=Merge(spare, keeper),
         )
-
-
-def _apply_newer(pair: Pair, revision: Revision, _: str) -> None:
-    """Drop the older statement, and clear the newer note's links to it."""
-    newer, updater = revision.get(pair.newer.id), Updater(revision)
-    if newer and newer.status == "candidate":
-        updater.promote(newer, "reviewer", {})
-    elif newer:
-        if newer.origin and not revision.workspace.is_read_only(newer):
-            fields: dict[str, object] = {
-                "conflicts": [name for name in newer.conflicts if name != pair.older.id] or None
-            }
-            if pair.relation is Relation.RETRACTS:
-                fields["origin"] = RETRACTION
-            newer = revision.set_fields(newer, fields)
-        updater.put_in_place_of(newer, [Statement(pair.older, pair.old_statement)], "reviewer")
-
-
-def _absorb(keeper_id: str, spare_id: str, revision: Revision, _: str) -> None:
-    keeper, spare = revision.get(keeper_id), revision.get(spare_id)
-    if keeper and spare:
-        revision.absorb(keeper, spare)
-
-
-def _retire_or_mend(note_id: str, statement: str, revision: Revision, text: str) -> None:
-    note = revision.get(note_id)
-    if note and text != statement:
-        revision.log(revision.replace_text(note, statement, text), "edited")
-    elif note:
-        drop_statement(revision, Statement(note, statement), "superseded", "retired")

@@ -14,6 +14,9 @@ import click
 from tiers import __version__
 from tiers.state.refusals import naming_refusals
 from tiers.system.errors import ReadOnly, TiersError
+from tiers.text.clean import clean
+
+from .output import print_result
 
 SECTIONS = {
     "Every day": ("status", "remember", "forget", "list", "search", "optimize"),
@@ -24,6 +27,17 @@ SECTIONS = {
     "Connect": ("import", "export", "mcp"),
 }
 _NAMES = [name for names in SECTIONS.values() for name in names]
+# A command is `NAME_command` in the file of its name, unless it shares one of these.
+_SHARED_FILES = {
+    "browse": ("list", "show", "history", "load"),
+    "connect": ("import", "export", "mcp"),
+    "diagnose": ("doctor", "lint"),
+    "init": ("uninstall",),
+    "journal": ("log", "undo"),
+    "remember": ("edit",),
+    "status": ("report",),
+    "upkeep": ("watch", "prune"),
+}
 _EXAMPLES = """\b
 Examples:
   tiers init
@@ -37,8 +51,8 @@ Run `tiers COMMAND --help` for more. For completion, add to ~/.bashrc:
 """
 
 
-class Commands(click.Group):
-    """Imports a command only when it is run, since most of a run's time is imports."""
+class LazyGroup(click.Group):
+    """A group that imports a command only when it is run, since most of a run's time is imports."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return _NAMES
@@ -46,11 +60,9 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _NAMES:
             return None
-        if cmd_name in ("import", "list"):
-            module = f"{cmd_name}_"
-        else:
-            module = cmd_name
-        command: click.Command = import_module(f".{module}", __package__).command
+        file = next((file for file, names in _SHARED_FILES.items() if cmd_name in names), cmd_name)
+        module = import_module(f".{file}", __package__)
+        command: click.Command = getattr(module, f"{cmd_name}_command")
         return command
 
     def resolve_command(
@@ -74,7 +86,10 @@ class Commands(click.Group):
 
 
 @click.group(
-    cls=Commands, epilog=_EXAMPLES, context_settings={"help_option_names": ["-h", "--help"]}
+    cls=LazyGroup,
+    epilog=_EXAMPLES,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    result_callback=print_result,
 )
 @click.version_option(__version__, message="tiers %(version)s")
 def tiers() -> None:
@@ -114,7 +129,6 @@ def run_guarded(action: Callable[[], int | None]) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         code = 141
     except Exception as error:  # noqa: BLE001 - the boundary
-        from tiers.text.clean import clean
         from tiers.text.redact import redact
 
         click.echo(f"tiers: {redact(clean(_explained(error)))}", err=True)

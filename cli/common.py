@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from math import isfinite
 from typing import Any
 
@@ -16,16 +17,23 @@ from tiers.project.paths import Project, require_project
 from tiers.system.errors import TiersError
 from tiers.workspace import Workspace, opened
 
-from .output import say
+from .output import Result, say, warned
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-dry_run_option = click.option(
-    "--dry-run", is_flag=True, help="Say what would change, and change no memory."
+
+def _note_for_printing(context: click.Context, option: click.Parameter, is_given: bool) -> bool:
+    context.meta[str(option.name)] = is_given
+    return is_given
+
+
+flag = partial(click.option, is_flag=True)
+repeatable = partial(click.option, multiple=True)
+json_flag = partial(flag, "--json", callback=_note_for_printing, expose_value=False)
+json_option = json_flag(help="Print JSON.")
+dry_run_option = flag(
+    "--dry-run", callback=_note_for_printing, help="Say what would change, and change no memory."
 )
 session_option = click.option("--session", metavar="ID", help="Use this session's transcript.")
-brief_option = click.option(
-    "--brief", is_flag=True, help="Print a brief for the agent in a slash command."
-)
+brief_option = flag("--brief", help="Print a brief for the agent in a slash command.")
 
 
 class Number(click.FloatRange):
@@ -46,20 +54,26 @@ def project() -> Project:
 
 @contextmanager
 def workspace() -> Iterator[Workspace]:
-    from tiers.exchange.upkeep import keeping_current
+    from tiers.exchange.targets import keeping_current
 
     here = project()
     with keeping_current(here, say), opened(here) as memory:
         yield memory
 
 
-@contextmanager
-def briefing() -> Iterator[None]:
-    """Print an expected error in place of a brief, since failing would abort the slash command."""
+def brief_of(write: Callable[[Workspace], str]) -> Result:
+    """Give an expected error in place of a brief, since failing would abort the slash command."""
     try:
-        yield
+        with workspace() as memory:
+            return Result(lines=[write(memory)])
     except TiersError as error:
-        click.echo(f"There is no brief: {error}")
+        return Result(lines=[f"There is no brief: {error}"])
+
+
+def transcript_of(memory: Workspace, path: str | None, session: str | None) -> str:
+    from tiers.session.locate import current_transcript
+
+    return os.path.abspath(path) if path else current_transcript(memory.project, session)
 
 
 def scope_of(shared: bool, user: bool) -> Scope:
@@ -84,12 +98,14 @@ def complete_id(
         return []
 
 
-def warn_of_unmatched(project: Project, globs: Iterable[str]) -> None:
-    """A mistyped path would keep a note from every agent."""
+def unmatched(project: Project, globs: Iterable[str]) -> list[str]:
+    """Warn of each glob that covers no file: a mistyped path would keep a note from every agent."""
     from tiers.notes.globs import covers
     from tiers.system.processes import git
 
     listed = git(project.root, "ls-files", "-z", "-co", "--exclude-standard")
-    for glob in filter(None, globs) if listed else ():
-        if not any(covers(glob, name) for name in (listed or "").split("\0")):
-            say(f"warning: `{glob}` matches no file here, so no agent is given the note yet.")
+    return warned(
+        f"`{glob}` matches no file here, so no agent is given the note yet."
+        for glob in globs
+        if glob and listed and not any(covers(glob, name) for name in listed.split("\0"))
+    )

@@ -11,7 +11,6 @@ from tiers.learning.extract import Backlog
 from tiers.learning.thinkers import claude, codex
 from tiers.learning.thinkers.model import ThinkerFailed
 from tiers.project.paths import Project
-from tiers.project.settings import Settings
 from tiers.views.why import most_repeated
 from tiers.worker.learn import Learned
 from tiers.worker.run import read_past, upkeep
@@ -44,29 +43,25 @@ def learn_the_past(project: Project, thinker: str | None, may_ask: bool) -> Lear
     return replace(rest, steps=learned.steps + rest.steps, turns=learned.turns + rest.turns)
 
 
-def print_the_past(project: Project, learned: Learned) -> None:
+def what_was_learned(project: Project, learned: Learned) -> tuple[list[str], list[str]]:
+    """Return lines that list it, what was said most often first, and remarks on them."""
     with opened(project) as workspace:
         ranked = most_repeated(workspace, {step.memory for step in learned.steps})
         has_model = workspace.settings.thinker != "rules"
     knowledge = [(note, sessions) for note, sessions in ranked if note.tier == "semantic"]
-    lessons = sum(note.tier == "reflexion" for note, _ in ranked)
-    if learned.turns:
-        say(f"Read {counted(learned.turns, 'past message')} of yours.")
-    if knowledge:
-        click.echo(styled("Every agent now starts with:", bold=True))
+    lines = [styled("Every agent now starts with:", bold=True)] if knowledge else []
     for note, sessions in knowledge[:_MOST_SHOWN]:
-        times = f"said in {counted(sessions, 'session')}"
-        click.echo(
-            f"  {dim(note.id)}  {styled(f'{times:19}', fg='green')}  {fitted(note.text, 33)}"
-        )
+        times = styled(f"said in {counted(sessions, 'session'):11}", fg="green")
+        lines.append(f"  {dim(note.id)}  {times}  {fitted(note.text, 33)}")
     if len(knowledge) > _MOST_SHOWN:
-        click.echo(dim(f"  and {len(knowledge) - _MOST_SHOWN} more; see `tiers list`"))
-    if lessons:
-        click.echo(f"It also has the fix for {counted(lessons, 'error')}.")
-    if (knowledge or lessons) and learned.change:
-        say(f"Drop one with `tiers forget ID`, or all with `tiers undo {learned.change}`.")
-    if not has_model:
-        say(MODEL_HINT)
+        lines.append(dim(f"  and {len(knowledge) - _MOST_SHOWN} more; see `tiers list`"))
+    if lessons := len(ranked) - len(knowledge):
+        lines.append(f"It also has the fix for {counted(lessons, 'error')}.")
+    remarks = [] if has_model else [MODEL_HINT]
+    if ranked and learned.change:
+        undo = f"Drop one with `tiers forget ID`, or all with `tiers undo {learned.change}`."
+        remarks = [undo, *remarks]
+    return lines, remarks
 
 
 def _offer_claude(workspace: Workspace, is_chosen: bool) -> tuple[str | None, str]:
@@ -81,7 +76,7 @@ def _offer_claude(workspace: Workspace, is_chosen: bool) -> tuple[str | None, st
         "\nWord rules catch only plain orders, such as “Never…”. A model also learns your "
         "corrections and habits.\n"
         f"It runs `claude -p` with {settings.model or 'Haiku'}, paid for by {account.payer}.\n"
-        f"{_cost(workspace, settings)}"
+        f"{_cost(workspace)}"
     )
     if is_chosen or click.confirm("Learn with it?", default=True, err=True):
         return "claude", account.setting
@@ -94,10 +89,11 @@ def _describe_codex(workspace: Workspace) -> None:
     except ThinkerFailed as error:
         say(f"The codex thinker cannot run yet. {error}")
     else:
-        say(f"It runs `codex exec`, paid for by {payer}.\n{_cost(workspace, workspace.settings)}")
+        say(f"It runs `codex exec`, paid for by {payer}.\n{_cost(workspace)}")
 
 
-def _cost(workspace: Workspace, settings: Settings) -> str:
+def _cost(workspace: Workspace) -> str:
+    settings = workspace.settings
     calls, tokens = Backlog(workspace).estimate()
     later = (
         f"about one call of a few thousand tokens for every {settings.batch_turns} messages, and "

@@ -31,11 +31,11 @@ from .piped import piped_output, piped_text
 
 # For each command: the parameters that may be given, and those of which one must be.
 _ALLOWED = {
-    "remember": ("text paths commands before unless guard_paths guard_text", "quote"),
+    "remember": ("words globs commands before unless paths text", "quote"),
     "forget": ("ids", "quote"),
     "reflect": ("focus session", "answer"),
     "reflexion default": ("session", ""),
-    "reflexion add": ("issue cause solution prevention failing error pattern severity tags", ""),
+    "reflexion add": ("issue cause solution prevention command error pattern severity tags", ""),
     "optimize": ("focus reconsider", "accept reject share keep delete path"),
 }
 _EXPANDED = re.compile(r"[$`]|^~")
@@ -56,7 +56,7 @@ class _Validated(msgspec.Struct, tag=True):
     arguments: list[str]
     level: str
     focus: str
-    findings: list[validate.Finding]
+    findings: list[validate.CheckResult]
 
 
 class _Order(msgspec.Struct):
@@ -77,26 +77,28 @@ def hand_over_command(arguments: list[str], refusal: ReadOnly) -> None:
         if name == "remember":
             remedy = "With --quote 'THEIR EXACT WORDS' it works here too."
         raise TiersError(f"{refusal} {remedy}")
-    if not _leave(_Rerun(arguments, _stdin_used(context))):
+    if not (notice := _leave(_Rerun(arguments, _stdin_used(context)))):
         raise refusal
+    say(notice)
 
 
-def hand_over_validation(request: validate.Request, findings: list[validate.Finding]) -> None:
+def hand_over_validation(
+    request: validate.ValidationRequest, findings: list[validate.CheckResult]
+) -> str:
+    """Leave the results for the hook to record if that can be done, and return what to say."""
     results = _Validated(sys.argv[1:], request.level, request.focus, findings)
-    if not (running_session() and _leave(results)):
-        click.echo("No record was kept, since the memory is read-only here.", err=True)
+    notice = _leave(results) if running_session() else ""
+    return notice or "No record was kept, since the memory is read-only here."
 
 
-def _leave(request: _Rerun | _Validated) -> bool:
+def _leave(request: _Rerun | _Validated) -> str:
     # A hook that has never run here, as before the user trusts it, will not run now.
     if not os.path.isdir(project().state_file("agents")):
-        return False
+        return ""
     try:
-        line = leave_request(msgspec.json.encode(request).decode())
+        return f"{_HANDED_OVER}\n{leave_request(msgspec.json.encode(request).decode())}"
     except OSError:
-        return False
-    click.echo(f"{_HANDED_OVER}\n{line}", err=True)
-    return True
+        return ""
 
 
 def _parsed(arguments: list[str]) -> tuple[str, click.Context]:
@@ -119,11 +121,11 @@ def _is_allowed(name: str, context: click.Context) -> bool:
     optional, needed = (set(names.split()) for names in _ALLOWED[name])
     sources = {key: context.get_parameter_source(key) for key in context.params}
     given = {key for key, source in sources.items() if source is ParameterSource.COMMANDLINE}
-    return given <= {"as_json", *optional, *needed} and bool(given & needed or not needed)
+    return given <= optional | needed and bool(given & needed or not needed)
 
 
 def _stdin_used(context: click.Context) -> str:
-    if context.params.get("text") == ("-",):
+    if context.params.get("words") == ("-",):
         return piped_text(limits.STATEMENT_CHARS)
     if context.params.get("answer") == "-":
         return piped_text(limits.ANSWER_CHARS)
@@ -153,10 +155,12 @@ def _record(request: _Validated) -> None:
     if request.arguments[:1] != ["validate"]:
         raise TiersError("Nothing was recorded: the command did not run `tiers validate` itself.")
     findings = [
-        validate.Finding(**{key: safe_text(text) for key, text in vars(finding).items()})
+        validate.CheckResult(**{key: safe_text(text) for key, text in vars(finding).items()})
         for finding in request.findings
     ]
-    asked = validate.Request(level=safe_text(request.level), focus=safe_text(request.focus))
+    asked = validate.ValidationRequest(
+        level=safe_text(request.level), focus=safe_text(request.focus)
+    )
     with workspace() as memory:
         path = validate.record(memory, asked, findings).path
         if not path:

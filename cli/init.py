@@ -1,3 +1,5 @@
+"""`tiers init` and `uninstall`."""
+
 from __future__ import annotations
 
 import os
@@ -8,31 +10,29 @@ import click
 
 from tiers.hosts import NAMES
 from tiers.index.embed_model import DEFAULT_MODEL, load_embedder
-from tiers.project.paths import Project, find_project
+from tiers.project.paths import find_project
 from tiers.project.settings import THINKERS, save_setting
 from tiers.setup.detect import hosts_to_wire
 from tiers.setup.importable import importable
-from tiers.setup.install import install
+from tiers.setup.install import install, uninstall
 from tiers.system.files import is_within
 
-from .common import json_option
-from .first_read import learn_the_past, print_the_past
-from .output import counted, is_interactive, print_json, say
+from .common import flag, json_option, project, repeatable
+from .first_read import learn_the_past, what_was_learned
+from .output import Result, counted, is_interactive, say, wants_json
 
 
 @click.command("init")
-@click.option(
+@repeatable(
     "--host",
     "hosts",
-    multiple=True,
     type=click.Choice([*NAMES, "none"]),
     help="The agent to wire up; may repeat. Default: Claude Code, and the others that are "
     "installed. Use none with the plugin.",
 )
-@click.option(
+@flag(
     "--user",
     "for_user",
-    is_flag=True,
     help="Register hooks and skills for you, so that they reach every worktree.",
 )
 @click.option("--thinker", type=click.Choice(THINKERS), help="Who learns from your messages.")
@@ -44,9 +44,9 @@ from .output import counted, is_interactive, print_json, say
     help="Use embeddings, from a model's name or folder. Needs the embed extra.",
 )
 @json_option
-def command(
-    hosts: tuple[str, ...], for_user: bool, thinker: str | None, embed: str | None, as_json: bool
-) -> None:
+def init_command(
+    hosts: tuple[str, ...], for_user: bool, thinker: str | None, embed: str | None
+) -> Result:
     """Set up this project, and learn from its past sessions.
 
     It is safe to run again, and does not touch your other settings.
@@ -57,58 +57,51 @@ def command(
       tiers init --host codex
       tiers init --thinker claude --embed
     """
-    project = find_project(os.getcwd(), for_setup=True)
-    names = [host for host in hosts if host in NAMES]
-    passed_over: list[str] = []
+    here = find_project(os.getcwd(), for_setup=True)
+    names, passed_over = [host for host in hosts if host in NAMES], list[str]()
     if not hosts:
-        names, passed_over = hosts_to_wire(project, for_user)
-    done = install(project, names, for_user)
-    project = done.project
-    say(f"The memory is in {project.store_name}/.")
+        names, passed_over = hosts_to_wire(here, for_user)
+    done = install(here, names, for_user)
+    here = done.project
+    # Said at once, since what follows may ask a question or take minutes.
+    say(f"The memory is in {here.store_name}/.")
     for path in done.settings:
-        say(f"Hooks are registered in {project.shown(path)}.")
+        say(f"Hooks are registered in {here.shown(path)}.")
     for reason in passed_over:
         say(reason)
     for path in done.kept_skills:
-        say(f"{project.shown(path)} is your own skill, so it was left alone.")
-    may_ask = is_interactive() and not as_json
+        say(f"{here.shown(path)} is your own skill, so it was left alone.")
     if embed:
-        _use_embeddings(project, embed)
-    learned = learn_the_past(project, thinker, may_ask)
-    others = importable(project)
-    if as_json:
-        return print_json(
-            {
-                "store": project.store,
-                "settings": done.settings,
-                "steps": learned.steps,
-                "importable": others,
-            }
-        )
-    print_the_past(project, learned)
+        model = os.path.abspath(embed) if os.path.isdir(embed) else embed
+        load_embedder(here, model).close()
+        save_setting(here.settings_files()[2], "embed_model", model)
+    learned = learn_the_past(here, thinker, may_ask=is_interactive() and not wants_json())
+    if learned.turns and not wants_json():
+        say(f"Read {counted(learned.turns, 'past message')} of yours.")
+    others = importable(here)
+    lines, remarks = what_was_learned(here, learned)
     for other in others:
-        command = f"tiers import {shlex.quote(_from_here(project, other.path))}"
-        say(f"Found {counted(other.notes, 'note')} in {other.name}; to import: {command}")
-    for step in done.next_steps:
-        say(step)
+        path = os.path.relpath(other.path) if is_within(other.path, here.root) else other.path
+        command = f"tiers import {shlex.quote(path)}"
+        remarks.append(
+            f"Found {counted(other.notes, 'note')} in {other.name}; to import: {command}"
+        )
+    remarks += done.next_steps
     if not shutil.which("tiers"):
-        say("The slash commands need `tiers` on your PATH; install it with pipx or uv.")
-    return say(
-        "Ready. Start a new session and work as usual; `tiers status` shows what is learned."
-    )
+        remarks.append("The slash commands need `tiers` on your PATH; install it with pipx or uv.")
+    data = {"store": here.store, "settings": done.settings, "steps": learned.steps}
+    ready = "Ready. Start a new session and work as usual; `tiers status` shows what is learned."
+    return Result(data | {"importable": others}, lines, remarks, next_step=ready)
 
 
-def _from_here(project: Project, path: str) -> str:
-    """Return a path that works in the folder where `init` was run."""
-    if is_within(path, project.root):
-        return os.path.relpath(path)
-    return path
-
-
-def _use_embeddings(project: Project, model: str) -> None:
-    if os.path.isdir(model):
-        name = os.path.abspath(model)
-    else:
-        name = model
-    load_embedder(project, name).close()
-    save_setting(project.settings_files()[2], "embed_model", name)
+@click.command("uninstall")
+@flag("--user", "for_user", help="Also remove what `init --user` added, for all projects.")
+@json_option
+def uninstall_command(for_user: bool) -> Result:
+    """Remove the hooks and skills. Memories stay."""
+    here = project()
+    removed = uninstall(here, for_user)
+    lines = [f"removed {'from ' if p.endswith('.json') else ''}{here.shown(p)}" for p in removed]
+    store, history = here.shown(here.store), here.shown(here.state_folder)
+    remark = f"Memories remain in {store}, and history in {history}."
+    return Result({"removed": removed}, lines, [remark])

@@ -11,22 +11,25 @@ import click
 from tiers.review.optimize import Choice, Decision, decide, pick, preview, proposals
 from tiers.review.proposal import AT_ONCE, Proposal, ranked, summary
 from tiers.text.markup import escape_tags
+from tiers.views.why import fields_of
 from tiers.workspace import Workspace
 
 from .common import (
+    brief_of,
     brief_option,
-    briefing,
     dry_run_option,
+    flag,
     json_option,
-    warn_of_unmatched,
+    repeatable,
+    unmatched,
     workspace,
 )
-from .output import counted, is_interactive, print_json, print_steps, say
-from .review import review, show
+from .output import Result, counted, is_interactive, step_lines, wants_json
+from .review import card, review
 
-_OUTCOMES = {
-    "accept": "accepted",
+_OUTCOMES: dict[Choice, str] = {
     "reject": "rejected",
+    "accept": "accepted",
     "share": "shared",
     "keep": "kept for you",
     "delete": "deleted",
@@ -40,39 +43,28 @@ To reword, give 'ID=TEXT' to --share, --keep or --accept."""
 
 @click.command("optimize")
 @click.argument("focus", nargs=-1)
-@click.option(
-    "--yes",
-    is_flag=True,
-    help="Accept what is safe unread. Questions, and retiring a shared note, stay open.",
-)
-@click.option(
-    "--accept", multiple=True, metavar="ID[=TEXT]", help="Accept one, perhaps reworded; may repeat."
-)
-@click.option("--reject", multiple=True, metavar="ID", help="Change nothing, and never ask again.")
-@click.option("--share", multiple=True, metavar="ID[=TEXT]", help="Give its note to the team.")
-@click.option("--keep", multiple=True, metavar="ID[=TEXT]", help="Load its note for you alone.")
-@click.option("--delete", multiple=True, metavar="ID", help="Forget its note.")
-@click.option("--path", multiple=True, metavar="ID=GLOB", help="Limit its note to some files.")
-@click.option("--all", "is_whole", is_flag=True, help="List every proposal, not the first ten.")
-@click.option("--reconsider", is_flag=True, help="Include what you rejected or undid before.")
+@flag("--yes", help="Accept what is safe unread. Questions, and retiring a shared note, stay open.")
+@repeatable("--accept", metavar="ID[=TEXT]", help="Accept one, perhaps reworded; may repeat.")
+@repeatable("--reject", metavar="ID", help="Change nothing, and never ask again.")
+@repeatable("--share", metavar="ID[=TEXT]", help="Give its note to the team.")
+@repeatable("--keep", metavar="ID[=TEXT]", help="Load its note for you alone.")
+@repeatable("--delete", metavar="ID", help="Forget its note.")
+@repeatable("--path", metavar="ID=GLOB", help="Limit its note to some files.")
+@flag("--all", "is_whole", help="List every proposal, not the first ten.")
+@flag("--reconsider", help="Include what you rejected or undid before.")
 @brief_option
 @dry_run_option
 @json_option
-def command(
+def optimize_command(
     focus: tuple[str, ...],
     yes: bool,
-    accept: tuple[str, ...],
-    reject: tuple[str, ...],
-    share: tuple[str, ...],
-    keep: tuple[str, ...],
-    delete: tuple[str, ...],
     path: tuple[str, ...],
     is_whole: bool,
     reconsider: bool,
     brief: bool,
     dry_run: bool,
-    as_json: bool,
-) -> None:
+    **answers: tuple[str, ...],
+) -> Result:
     """Review what to share, keep, mend or delete.
 
     In a terminal it asks about the proposals that matter most; elsewhere it lists them. Each flag
@@ -85,62 +77,54 @@ def command(
       tiers optimize --share 3fa2 --keep 77b0 --delete 9c1e
     """
     if brief:
-        with briefing(), workspace() as memory:
-            click.echo(_brief(ranked(proposals(memory, " ".join(focus)))))
-        return None
+        return brief_of(lambda memory: _brief(ranked(proposals(memory, " ".join(focus)))))
+    if any(re.fullmatch("[0-9a-f]{6,8}", word) for word in focus) and any(answers.values()):
+        raise click.UsageError("Give each id its own flag, as in --share ID --share ID.")
     with workspace() as memory:
         found = proposals(memory, " ".join(focus), reconsider)
-        named: dict[Choice, tuple[str, ...]] = {
-            "reject": reject,
-            "accept": accept,
-            "share": share,
-            "keep": keep,
-            "delete": delete,
-        }
-        if any(re.fullmatch("[0-9a-f]{6,8}", word) for word in focus) and any(named.values()):
-            raise click.UsageError("Give each id its own flag, as in --share ID --share ID.")
-        decisions = _given(found, named, path, yes)
-        warn_of_unmatched(memory.project, (given.partition("=")[2] for given in path))
+        decisions = _given(found, answers, path, yes)
         if not (yes or decisions):
-            if dry_run or as_json or is_whole or not found or not is_interactive():
-                return _list(memory, ranked(found), as_json, is_whole)
+            if dry_run or wants_json() or is_whole or not found or not is_interactive():
+                return _list(memory, ranked(found), is_whole)
             decisions = review(memory, ranked(found))
         place = {proposal: number for number, proposal in enumerate(found)}
         steps = decide(memory, sorted(decisions, key=lambda d: place[d.proposal]), dry_run)
-    chosen = [decision.proposal for decision in decisions if decision.is_accepted]
-    rejected = [decision.proposal for decision in decisions if decision.is_rejected]
-    left = len(found) - len(chosen) - len(rejected)
-    if as_json:
-        ids = {"accepted": [p.id for p in chosen], "rejected": [p.id for p in rejected]}
-        return print_json({**ids, "open": left, "steps": steps})
-    print_steps(steps, most=50)
-    if steps and memory.project.root != memory.project.main:
-        say("What is shared is in this worktree only, until it is committed and merged.")
-    for proposal in (d.proposal for d in decisions if d.choice == "reject" and d.proposal.note):
-        if reject and proposal.kind == "share":
-            say(
+    accepted = [decision.proposal.id for decision in decisions if decision.is_accepted]
+    rejected = [decision.proposal.id for decision in decisions if decision.is_rejected]
+    left = len(found) - len(accepted) - len(rejected)
+    here = memory.project
+    result = Result(
+        data={"accepted": accepted, "rejected": rejected, "open": left, "steps": steps},
+        lines=step_lines(steps, most=50),
+        notices=unmatched(here, (given.partition("=")[2] for given in path)),
+    )
+    if steps and here.root != here.main:
+        result.remarks.append(
+            "What is shared is in this worktree only, until it is committed and merged."
+        )
+    for proposal in (d.proposal for d in decisions if d.choice == "reject"):
+        if answers["reject"] and proposal.kind == "share":
+            result.remarks.append(
                 f"The note of {proposal.id} stays yours; `tiers forget {proposal.note}` deletes it."
             )
-    counts = Counter(
-        _OUTCOMES[decision.choice] for decision in decisions if decision.choice != "later"
+    counts = Counter(_OUTCOMES[d.choice] for d in decisions if d.choice != "later")
+    result.remarks.append(
+        ", ".join([*(f"{n} {name}" for name, n in counts.items()), f"{left} open."])
     )
-    outcome = ", ".join([*(f"{count} {name}" for name, count in counts.items()), f"{left} open."])
-    if dry_run:
-        outcome += " Dry run: nothing was changed."
-    elif steps:
-        outcome += " `tiers undo` reverts it all."
-        if any(step.verb == "shared" for step in steps):
-            outcome += f" Commit {memory.project.store_name}/ to share."
-    return say(outcome)
+    if steps:
+        result.next_step = "`tiers undo` reverts it all."
+    if any(step.verb == "shared" for step in steps):
+        result.next_step += f" Commit {here.store_name}/ to share."
+    return result
 
 
 def _given(
-    found: list[Proposal], named: dict[Choice, tuple[str, ...]], paths: tuple[str, ...], yes: bool
+    found: list[Proposal], answers: dict[str, tuple[str, ...]], paths: tuple[str, ...], yes: bool
 ) -> list[Decision]:
     """Return the decisions that the flags make."""
     decisions: dict[Proposal, Decision] = {}
-    for choice, answers in named.items():
-        for name, _, text in (answer.partition("=") for answer in answers):
+    for choice in _OUTCOMES:
+        for name, _, text in (answer.partition("=") for answer in answers[choice]):
             proposal = pick(found, name)
             if decisions.setdefault(proposal, Decision(proposal, choice, text)).choice != choice:
                 raise click.UsageError(f"Proposal {proposal.id} is given two answers.")
@@ -156,36 +140,26 @@ def _given(
     return list(decisions.values())
 
 
-def _list(memory: Workspace, found: list[Proposal], as_json: bool, is_whole: bool) -> None:
-    if as_json:
-        return print_json({"proposals": [_described(memory, proposal) for proposal in found]})
+def _list(memory: Workspace, found: list[Proposal], is_whole: bool) -> Result:
+    # Each diff takes a rehearsal, so only the form that was asked for is made.
+    if wants_json():
+        return Result({"proposals": [_described(memory, proposal) for proposal in found]})
     if not found:
-        return say("Nothing to review.")
+        return Result(remarks=["Nothing to review."])
     shown = found if is_whole else found[:AT_ONCE]
-    for number, proposal in enumerate(shown):
-        show(memory, found, number, proposal.id)
+    lines = [card(memory, found, number, proposal.id) for number, proposal in enumerate(shown)]
     if rest := found[len(shown) :]:
-        click.echo(f"{len(rest)} more matter less ({summary(rest)}); --all lists them.")
-    return say(
+        lines.append(f"{len(rest)} more matter less ({summary(rest)}); --all lists them.")
+    remark = (
         f"{counted(len(found), 'proposal')}. Answer with --share, --keep, --delete, --accept or "
         "--reject and an id, or --yes; or run `tiers optimize` in a terminal."
     )
+    return Result(lines=lines, remarks=[remark])
 
 
 def _described(memory: Workspace, proposal: Proposal) -> dict[str, object]:
-    names = (
-        "id",
-        "kind",
-        "title",
-        "evidence",
-        "risk",
-        "text",
-        "is_question",
-        "outside_store",
-        "note",
-    )
-    diff = "\n".join(preview(memory, proposal))
-    return {name: getattr(proposal, name) for name in names} | {"diff": diff}
+    names = "id kind title evidence risk text is_question outside_store note".split()
+    return fields_of(proposal, *names) | {"diff": "\n".join(preview(memory, proposal))}
 
 
 def _brief(found: list[Proposal]) -> str:

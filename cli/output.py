@@ -5,13 +5,14 @@ from __future__ import annotations
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from tiers.system.errors import TiersError
 from tiers.text.clean import clean
 from tiers.text.width import shorten
 
@@ -23,8 +24,52 @@ _MOST_STEPS = 12
 _ORDER = ("learned", "promoted", "recorded", "shared")
 
 
-def print_json(value: object) -> None:
-    click.echo(json.dumps(value, default=asdict))
+@dataclass
+class Result:
+    """What a command has to tell. With --json, `data` is printed in place of the next three.
+
+    `lines` are for stdout, and `remarks` for stderr, as is `next_step`, for which a dry run says
+    that it was one. `notices` go to stderr even with --json. A `failure` is told last, and exits 1.
+    """
+
+    data: object = None
+    lines: Iterable[str] = ()
+    remarks: list[str] = field(default_factory=list)
+    next_step: str = ""
+    notices: list[str] = field(default_factory=list)
+    failure: str = ""
+    code: int = 0
+
+
+def print_result(result: Result) -> None:
+    """Print what a command returned. One that has several results calls this for each."""
+    if wants_json() and result.data is not None:
+        lines: Iterable[str] = [json.dumps(result.data, default=asdict)]
+        messages = result.notices
+    else:
+        is_dry_run = click.get_current_context().meta.get("dry_run")
+        ending = "Dry run: no memory was changed." if is_dry_run else result.next_step
+        lines, messages = result.lines, [*result.notices, *result.remarks, ending]
+    for line in lines:
+        click.echo(line)
+    for message in filter(None, messages):
+        say(message)
+    if result.failure:
+        raise TiersError(result.failure)
+    if result.code:
+        raise click.exceptions.Exit(result.code)
+
+
+def wants_json() -> bool:
+    return bool(click.get_current_context().meta.get("json"))
+
+
+def warned(causes: Iterable[str]) -> list[str]:
+    return [f"warning: {cause}" for cause in causes]
+
+
+def minute(at: str) -> str:
+    return at[:16].replace("T", " ")
 
 
 def styled(text: str, **style: Any) -> str:
@@ -66,11 +111,8 @@ def is_interactive() -> bool:
 
 def progress(transcripts: list[str]) -> Iterator[str]:
     if len(transcripts) < 2 or not sys.stderr.isatty():
-        return iter(transcripts)
-    return _tracked(transcripts)
-
-
-def _tracked(transcripts: list[str]) -> Iterator[str]:
+        yield from transcripts
+        return
     with click.progressbar(transcripts, label="Reading transcripts", file=sys.stderr) as bar:
         yield from bar
 
@@ -95,24 +137,36 @@ def model_progress() -> Iterator[Callable[[int, int], None]]:
         yield advance
 
 
-def print_steps(steps: Sequence[Step], most: int = _MOST_STEPS, indent: str = "") -> None:
-    """Print the steps of a change, beginning with those that made something load or apply."""
+def step_lines(steps: Sequence[Step], most: int = _MOST_STEPS, indent: str = "") -> Iterator[str]:
+    """Yield the steps of a change, beginning with those that made something load or apply."""
     ranked = sorted(steps, key=lambda s: _ORDER.index(s.verb) if s.verb in _ORDER else len(_ORDER))
     width = max((len(step.verb) for step in ranked[:most]), default=0)
     for step in ranked[:most]:
-        verb = styled(f"{step.verb:{width}}", fg="green" if step.verb in _ORDER else None)
-        click.echo(
-            f"{indent}{verb}  {dim(f'{step.memory:8}')}  "
-            f"{fitted(step.text, width + 12 + len(indent))}"
-        )
+        yield indent + step_line(f"{step.verb:{width}}", step.memory, step.text, len(indent))
     if len(steps) > most:
-        click.echo(dim(f"{indent}and {len(steps) - most} more"))
+        yield dim(f"{indent}and {len(steps) - most} more")
 
 
-def print_learned(learned: Learned) -> None:
+def step_line(verb: str, memory: str, text: str, used: int = 0) -> str:
+    shown = styled(verb, fg="green" if verb.strip() in _ORDER else None)
+    return f"{shown}  {dim(f'{memory:8}')}  {fitted(text, len(verb) + 12 + used)}"
+
+
+def learned_result(learned: Learned) -> Result:
     new = {step.memory for step in learned.steps if step.verb != "reinforced"}
-    print_steps([s for s in learned.steps if s.verb != "reinforced" or s.memory not in new])
+    result = Result(
+        data={"change": learned.change, "steps": learned.steps},
+        lines=step_lines(
+            [s for s in learned.steps if s.verb != "reinforced" or s.memory not in new]
+        ),
+        failure=learned.failure,
+    )
     if any(step.verb == "noted" for step in learned.steps):
-        say("What is noted is a candidate, and does not load; `tiers edit ID --local` loads one.")
+        result.remarks.append(
+            "What is noted is a candidate, and does not load; `tiers edit ID --local` loads one."
+        )
     if learned.change:
-        say(f"Undo with `tiers undo {learned.change}`, or drop one with `tiers forget ID`.")
+        result.next_step = (
+            f"Undo with `tiers undo {learned.change}`, or drop one with `tiers forget ID`."
+        )
+    return result

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from tiers.project.paths import require_project
 from tiers.text.clean import clean
 from tiers.text.snippet import snippet
-from tiers.views.search import Filters, Hit, Searcher
+from tiers.views.search import Filters, Searcher, SearchHit
 from tiers.workspace import opened
 
 DEFAULT_LIMIT = 10
@@ -33,13 +33,13 @@ def has_answered(words: list[str]) -> bool:
     return bool(hits)
 
 
-def shown(hit: Hit, query: str, style: Callable[..., str], project: str = "") -> str:
+def shown(hit: SearchHit, query: str, style: Callable[..., str]) -> str:
     words = (
         style(word, bold=True, fg="yellow") if is_hit else word
         for word, is_hit in snippet(hit.text, query)
     )
     name = style(hit.id[:8] if hit.role else hit.id, fg="cyan")
-    about = " · ".join(filter(None, (hit.tier, hit.role, hit.date[:10], project)))
+    about = " · ".join(filter(None, (hit.tier, hit.role, hit.date[:10], hit.project)))
     return f"{name}  {style(about, dim=True)}\n  {' '.join(words)}"
 
 

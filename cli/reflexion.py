@@ -1,6 +1,7 @@
+"""`tiers reflexion`: record, look up and match error lessons."""
+
 from __future__ import annotations
 
-import os
 import sys
 
 import click
@@ -9,14 +10,22 @@ from tiers.notes.note import Note
 from tiers.reflexion.lesson import UNREVIEWED, Lesson, lesson_of
 from tiers.reflexion.match import Failure, Verdict, best_lessons, verdicts
 from tiers.reflexion.record import SEVERITIES, record
-from tiers.session.locate import current_transcript
 from tiers.text.safe import safe_text
 from tiers.views.search import look_up
 from tiers.worker.lessons import brief_of_fixes, lesson_from_session
-from tiers.workspace import Workspace
 
-from .common import brief_option, briefing, json_option, scope_of, session_option, workspace
-from .output import dim, print_json, say, styled
+from .common import (
+    brief_of,
+    brief_option,
+    flag,
+    json_option,
+    repeatable,
+    scope_of,
+    session_option,
+    transcript_of,
+    workspace,
+)
+from .output import Result, dim, step_line, styled
 from .piped import piped_output
 
 
@@ -29,7 +38,7 @@ class Reflexion(click.Group):
 
 
 @click.group("reflexion", cls=Reflexion, subcommand_metavar="[WORDS]... | COMMAND [ARGS]...")
-def command() -> None:
+def reflexion_command() -> None:
     """Record or look up an error lesson.
 
     With no arguments, records the session's last fixed failure (--transcript FILE picks the
@@ -44,79 +53,56 @@ def command() -> None:
     """
 
 
-@command.command("default", hidden=True)
+@reflexion_command.command("default", hidden=True)
 @click.argument("words", nargs=-1)
 @click.option("--transcript", type=click.Path())
 @session_option
 @brief_option
 @json_option
 def _draft_or_find(
-    words: tuple[str, ...], transcript: str | None, session: str | None, brief: bool, as_json: bool
-) -> None:
+    words: tuple[str, ...], transcript: str | None, session: str | None, brief: bool
+) -> Result:
     if brief:
-        with briefing(), workspace() as memory:
-            click.echo(brief_of_fixes(memory, _transcript(memory, transcript, session)))
-        return
+        return brief_of(lambda m: brief_of_fixes(m, transcript_of(m, transcript, session)))
     with workspace() as memory:
-        if words:
-            notes = look_up(memory, " ".join(words))
-        else:
-            notes = [lesson_from_session(memory, _transcript(memory, transcript, session))]
-    if as_json:
-        print_json(
-            {"lessons": [_described(note) for note in notes]} if words else _described(notes[0])
-        )
-    elif not notes:
-        say("No lesson matches.")
-    else:
-        click.echo("\n\n".join(map(_card, notes)))
+        if not words:
+            note = lesson_from_session(memory, transcript_of(memory, transcript, session))
+            return Result(_described(note), [_card(note)])
+        notes = look_up(memory, " ".join(words))
+    if not notes:
+        return Result({"lessons": []}, remarks=["No lesson matches."])
+    return Result({"lessons": list(map(_described, notes))}, ["\n\n".join(map(_card, notes))])
 
 
-@command.command("add")
+@reflexion_command.command("add")
 @click.option("--issue", required=True, help="What goes wrong.")
 @click.option("--cause", default="", help="Why, if it is known.")
 @click.option("--solution", required=True, help="What to change.")
 @click.option("--prevention", default="", help="How not to meet it again.")
-@click.option("--command", "failing", default="", help="The command that failed.")
+@click.option("--command", default="", help="The command that failed.")
 @click.option(
     "--error", default="", help="Its output, which later errors are matched to; - reads stdin."
 )
 @click.option("--pattern", default="", help="A regular expression that marks the error.")
 @click.option("--severity", type=click.Choice(SEVERITIES), default="medium")
-@click.option("--tag", "tags", multiple=True, help="May repeat.")
-@click.option("--shared", is_flag=True, help="Put it where git shares it.")
-@click.option("--user", is_flag=True, help="Keep it for all your projects.")
+@repeatable("--tag", "tags", help="May repeat.")
+@flag("--shared", help="Put it where git shares it.")
+@flag("--user", help="Keep it for all your projects.")
 @json_option
-def add(
-    issue: str,
-    cause: str,
-    solution: str,
-    prevention: str,
-    failing: str,
-    error: str,
-    pattern: str,
-    severity: str,
-    tags: tuple[str, ...],
-    shared: bool,
-    user: bool,
-    as_json: bool,
-) -> None:
+def add(severity: str, tags: tuple[str, ...], shared: bool, user: bool, **parts: str) -> Result:
     """Record a lesson."""
-    lesson = Lesson(
-        issue, solution, cause, prevention, failing, _piped() if error == "-" else error, pattern
-    )
+    if parts["error"] == "-":
+        parts["error"] = _piped()
+    fields = {"severity": severity, "tags": tags}
     with workspace() as memory:
-        note = record(memory, lesson, scope_of(shared, user), {"severity": severity, "tags": tags})
-    if as_json:
-        print_json({"id": note.id, "path": note.path})
-    else:
-        click.echo(f"{styled('recorded', fg='green')}  {dim(note.id)}  {note.title}")
+        note = record(memory, Lesson(**parts), scope_of(shared, user), fields)
+    return Result({"id": note.id, "path": note.path}, [step_line("recorded", note.id, note.title)])
 
 
-@command.command("match")
+@reflexion_command.command("match")
 @click.option("--command", "failing", default="", help="The command that printed it.")
 @json_option
-def match(failing: str, as_json: bool) -> None:
+def match(failing: str) -> Result:
     """Match an error on stdin, and explain the verdict. Exits 1 if no lesson applies."""
     failure = Failure(failing, safe_text(_piped()[-100_000:]))
     with workspace() as memory:
@@ -124,30 +110,18 @@ def match(failing: str, as_json: bool) -> None:
         best = best_lessons(found)
         notes = [memory.find(verdict.lesson) for verdict in best]
     others = [verdict for verdict in found if not verdict.applies][:3]
-    if as_json:
-        matches = [
-            _described(note) | _verdict(verdict) for note, verdict in zip(notes, best, strict=True)
-        ]
-        print_json({"lessons": matches, "passed_over": list(map(_verdict, others))})
-    else:
-        for note, verdict in zip(notes, best, strict=True):
-            click.echo(f"{_card(note)}\n{dim(f'Matched “{verdict.line}”: {verdict.reason}.')}")
-        if not best:
-            if failure.salient:
-                about = f" to “{failure.salient[0]}”"
-            else:
-                about = ": there is no error text"
-            say(f"No lesson applies{about}.")
-            for verdict in others:
-                say(f"Not {verdict.lesson}: {verdict.reason}.")
+    data = {
+        "lessons": [_described(note) | _verdict(v) for note, v in zip(notes, best, strict=True)],
+        "passed_over": list(map(_verdict, others)),
+    }
     if not best:
-        raise click.exceptions.Exit(1)
-
-
-def _transcript(memory: Workspace, named: str | None, session: str | None) -> str:
-    if named:
-        return os.path.abspath(named)
-    return current_transcript(memory.project, session)
+        about = f" to “{failure.salient[0]}”" if failure.salient else ": there is no error text"
+        reasons = [f"Not {verdict.lesson}: {verdict.reason}." for verdict in others]
+        return Result(data, remarks=[f"No lesson applies{about}.", *reasons], code=1)
+    lines = []
+    for note, verdict in zip(notes, best, strict=True):
+        lines += [_card(note), dim(f"Matched “{verdict.line}”: {verdict.reason}.")]
+    return Result(data, lines)
 
 
 def _piped() -> str:

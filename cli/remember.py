@@ -1,98 +1,91 @@
-"""`tiers remember`: add or correct one memory."""
+"""`tiers remember` and `edit`: add, correct or adjust one memory."""
 
 from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Iterator
+from typing import Any, get_args
 
 import click
 
 from tiers.index.overrides import overridden_by
+from tiers.notes.compose import is_set
 from tiers.notes.guard import Guard
+from tiers.notes.kinds import Scope
 from tiers.notes.note import Note
+from tiers.notes.read import read_bytes
 from tiers.semantic.notices import held_back
-from tiers.semantic.remember import remember
+from tiers.semantic.remember import adjust, edit, remember
 from tiers.semantic.update import Outcome
 from tiers.system import limits
 from tiers.system.errors import TiersError
+from tiers.system.files import read_limited
 from tiers.text.redact import MASK
 from tiers.text.width import shorten
 from tiers.workspace import Workspace
 
-from .common import Number, json_option, scope_of, workspace
-from .output import dim, fitted, print_json, say, styled
+from .common import (
+    Number,
+    complete_id,
+    flag,
+    json_option,
+    repeatable,
+    scope_of,
+    unmatched,
+    workspace,
+)
+from .output import Result, is_interactive, step_line, step_lines, warned
 from .piped import piped_text
 
 _VERBS = {"ADD": "learned", "UPDATE": "updated", "DELETE": "retracted", "NOOP": "reinforced"}
 
 
 @click.command("remember")
-@click.argument("text", nargs=-1, required=True)
-@click.option("--shared", is_flag=True, help="Put it where git shares it.")
-@click.option("--user", is_flag=True, help="Keep it for all your projects.")
-@click.option("--pin", is_flag=True, help="Load it before all else.")
+@click.argument("words", nargs=-1, required=True, metavar="TEXT...")
+@flag("--shared", help="Put it where git shares it.")
+@flag("--user", help="Keep it for all your projects.")
+@flag("--pin", help="Load it before all else.")
 @click.option("--importance", type=Number(0, 1), help="From 0 to 1; the default is 0.5.")
-@click.option("--tag", "tags", multiple=True, help="May repeat.")
-@click.option(
-    "--agent", "agents", multiple=True, help="Load it only for this agent type; may repeat."
+@repeatable("--tag", "tags", help="May repeat.")
+@repeatable("--agent", "agents", help="Load it only for this agent type; may repeat.")
+@repeatable(
+    "--path", "globs", metavar="GLOB", help="Give it only when such a file comes up; may repeat."
 )
-@click.option(
-    "--path",
-    "paths",
-    multiple=True,
-    metavar="GLOB",
-    help="Give it only when such a file comes up; may repeat.",
-)
-@click.option(
-    "--guard",
-    "commands",
-    multiple=True,
-    metavar="COMMAND",
-    help="Stop this command once; may repeat.",
-)
-@click.option(
+@repeatable("--guard", "commands", metavar="COMMAND", help="Stop this command once; may repeat.")
+@repeatable(
     "--guard-before",
     "before",
-    multiple=True,
     metavar="COMMAND",
     help="Give it as a step that is due before this command; may repeat.",
 )
-@click.option("--unless", multiple=True, metavar="WORD", help="But not with this word; may repeat.")
-@click.option(
-    "--guard-path",
-    "guard_paths",
-    multiple=True,
-    metavar="GLOB",
-    help="Stop an edit of such a file once; may repeat.",
+@repeatable("--unless", metavar="WORD", help="But not with this word; may repeat.")
+@repeatable(
+    "--guard-path", "paths", metavar="GLOB", help="Stop an edit of such a file once; may repeat."
 )
-@click.option(
-    "--guard-text",
-    multiple=True,
-    metavar="TEXT",
-    help="Stop an edit that adds this once; may repeat.",
+@repeatable(
+    "--guard-text", "text", metavar="TEXT", help="Stop an edit that adds this once; may repeat."
 )
-@click.option("--strict", is_flag=True, help="Stop it every time.")
+@flag("--strict", help="Stop it every time.")
 @click.option(
     "--quote",
     metavar="WORDS",
     help="For agents: the user's exact words. Unless they said them, TEXT is only a candidate.",
 )
 @json_option
-def command(
-    text: tuple[str, ...],
+def remember_command(
+    words: tuple[str, ...],
     shared: bool,
     user: bool,
     pin: bool,
     importance: float | None,
     tags: tuple[str, ...],
     agents: tuple[str, ...],
-    paths: tuple[str, ...],
-    commands: tuple[str, ...],
-    before: tuple[str, ...],
-    unless: tuple[str, ...],
-    guard_paths: tuple[str, ...],
-    guard_text: tuple[str, ...],
+    globs: tuple[str, ...],
     strict: bool,
     quote: str | None,
-    as_json: bool,
-) -> None:
+    **guarded: Any,
+) -> Result:
     """Remember something for every later agent.
 
     A repeat reinforces, and a correction replaces. TEXT of - reads stdin.
@@ -104,79 +97,122 @@ def command(
       tiers remember "Push with a lease." --guard "git push --force"
       tiers remember --path "db/**" "Never edit a merged migration."
     """
-    fields = {
-        "pinned": pin,
-        "importance": importance,
-        "tags": tags,
-        "agents": agents,
-        "paths": paths,
-    }
-    guard = Guard(
-        commands=commands,
-        before=before,
-        unless=unless,
-        paths=guard_paths,
-        text=guard_text,
-        is_strict=strict,
-    )
+    guard = Guard(is_strict=strict, **guarded)
     if problem := guard.problem():
         raise click.UsageError(f"Nothing was saved: {problem}.")
-    is_widened = shared or user or pin or strict or importance is not None or tags or agents
-    if quote is not None and is_widened:
+    fields = {"pinned": pin, "importance": importance, "tags": tags, "agents": agents}
+    if quote is not None and (shared or user or strict or any(map(is_set, fields.values()))):
         raise click.UsageError("With --quote, a note can have only paths and a guard, not strict.")
-    if text == ("-",):
-        words = piped_text(limits.STATEMENT_CHARS)
-    else:
-        words = " ".join(text)
+    text = piped_text(limits.STATEMENT_CHARS) if words == ("-",) else " ".join(words)
     with workspace() as memory:
         if quote is None:
-            outcome = remember(memory, words, scope_of(shared, user), fields, guard)
-        else:
-            outcome = _remember_quoted(memory, words, quote, paths, guard)
-        if as_json:
-            links = {
-                name: getattr(outcome, name) for name in ("conflicts", "replaced", "overrides")
-            }
-            print_json(
-                {"op": outcome.op, "id": outcome.note.id, "status": outcome.note.status, **links}
+            scope = scope_of(shared, user)
+            return _described(
+                memory, remember(memory, text, scope, fields | {"paths": globs}, guard)
             )
-        else:
-            _print(memory, outcome)
+        from tiers.worker.quoted import remember_quoted
 
-
-def _remember_quoted(
-    memory: Workspace, text: str, quote: str, paths: tuple[str, ...], guard: Guard
-) -> Outcome:
-    from tiers.worker.quoted import remember_quoted
-
-    if outcome := remember_quoted(memory, text, quote, paths, guard):
-        return outcome
+        if outcome := remember_quoted(memory, text, quote, globs, guard):
+            return _described(memory, outcome)
     raise TiersError(
         "Not saved: the user removed or changed this before. Tell them that saying it again after "
         "“remember:” brings it back."
     )
 
 
-def _print(memory: Workspace, outcome: Outcome) -> None:
+def _described(memory: Workspace, outcome: Outcome) -> Result:
+    note, is_retraction = outcome.note, outcome.op == "DELETE"
+    links = {name: getattr(outcome, name) for name in ("conflicts", "replaced", "overrides")}
+    data = {"op": outcome.op, "id": note.id, "status": note.status, **links}
+    if note.status == "candidate" and not is_retraction:
+        remark = f"It is a candidate. {held_back(note)}"
+        return Result(data, [step_line("noted", note.id, note.text)], [remark])
+    text = note.was[0] if is_retraction and outcome.overrides else note.text
+    line = step_line(_VERBS[outcome.op], note.id, text)
+    return Result(data, [line], list(_consequences(memory, outcome)))
+
+
+def _consequences(memory: Workspace, outcome: Outcome) -> Iterator[str]:
     note = outcome.note
-    if note.status == "candidate" and outcome.op != "DELETE":
-        click.echo(f"noted  {dim(note.id)}  {fitted(note.text, 22)}")
-        say(f"It is a candidate. {held_back(note)}")
-        return
-    text = note.was[0] if outcome.op == "DELETE" and outcome.overrides else note.text
-    click.echo(f"{styled(_VERBS[outcome.op], fg='green')}  {dim(note.id)}  {fitted(text, 22)}")
     if note.guard and outcome.op != "DELETE":
-        say(f"It stops {note.guard}.")
+        yield f"It stops {note.guard}."
     if MASK in note.text:
-        say("A secret in it was left out.")
+        yield "A secret in it was left out."
     if outcome.op == "UPDATE" and outcome.replaced:
-        say(f"It replaces {', '.join(outcome.replaced)}; `tiers undo` brings that back.")
+        yield f"It replaces {', '.join(outcome.replaced)}; `tiers undo` brings that back."
     for other in map(memory.find, outcome.overrides):
         was = shorten(" ".join(overridden_by(note, other)) or other.text, 80)
-        say(f"“{was}” ({other.id}) no longer loads for you{_settle(other)}.")
+        yield f"“{was}” ({other.id}) no longer loads for you{_settle(other)}."
     for other in map(memory.find, outcome.conflicts):
-        say(f"It may contradict “{shorten(other.text, 80)}” ({other.id}){_settle(other)}.")
+        yield f"It may contradict “{shorten(other.text, 80)}” ({other.id}){_settle(other)}."
 
 
 def _settle(other: Note) -> str:
     return "" if other.scope == "user" else "; settle that in `tiers optimize`"
+
+
+@click.command("edit")
+@click.argument("memory_id", metavar="ID", shell_complete=complete_id)
+@flag("--shared", help="Move it to where git shares it.")
+@flag("--local", help="Keep it to this clone.")
+@flag("--user", help="Keep it for all your projects.")
+@click.option("--pin/--unpin", default=None, help="Load it before all else, or stop doing so.")
+@repeatable(
+    "--path",
+    "paths",
+    metavar="GLOB",
+    help="Give it only when such a file comes up; may repeat. '' lifts the limit.",
+)
+def edit_command(memory_id: str, pin: bool | None, paths: tuple[str, ...], **flags: bool) -> Result:
+    """Share, pin or limit a memory, or open it in your editor.
+
+    Editing the file directly works just as well, but is not in `tiers log`.
+
+    \b
+    Examples:
+      tiers edit "integer cents" --shared --pin
+      tiers edit 3fa2 --path "web/**"
+    """
+    scopes = [scope for scope in get_args(Scope) if flags[scope]]
+    if len(scopes) > 1:
+        raise click.UsageError("Give only one of --shared, --local and --user.")
+    if not scopes and pin is None and not paths:
+        return _open_in_editor(memory_id)
+    with workspace() as memory:
+        note, steps = adjust(memory, memory_id, next(iter(scopes), None), pin, paths or None)
+    if not steps:
+        return Result(remarks=["Nothing changed."])
+    return Result(
+        lines=step_lines(steps),
+        remarks=unmatched(memory.project, paths),
+        next_step=f"It is in {memory.project.shown(note.path)}; `tiers undo` reverts this.",
+    )
+
+
+def _open_in_editor(memory_id: str) -> Result:
+    with workspace() as memory:
+        note = memory.find(memory_id)
+        if not is_interactive() and not (os.getenv("VISUAL") or os.getenv("EDITOR")):
+            raise TiersError(
+                f"There is no terminal for an editor; set EDITOR, or edit {note.path}."
+            )
+        original = read_bytes(note.path)
+        handle, name = tempfile.mkstemp(
+            suffix=".md", prefix="edit-", dir=memory.project.state_folder
+        )
+        with open(handle, "wb") as file:
+            file.write(original)
+        try:
+            click.edit(filename=name)
+            edited = read_limited(name)
+            remarks = ["Nothing changed."]
+            if edited != original:
+                remarks = warned(edit(memory, note, edited).warnings)
+                remarks.append(f"Saved {memory.project.shown(note.path)}")
+        except TiersError as error:
+            raise TiersError(f"{error} Your version is in {name}.") from None
+        except click.ClickException:
+            os.unlink(name)
+            raise
+        os.unlink(name)
+    return Result(remarks=remarks)

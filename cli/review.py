@@ -12,7 +12,7 @@ from tiers.review.proposal import AT_ONCE, Proposal, summary
 from tiers.system.errors import TiersError
 from tiers.workspace import Workspace
 
-from .common import warn_of_unmatched
+from .common import unmatched
 from .output import counted, dim, fitted, say, styled
 
 _DIFF_LINES = 14
@@ -27,30 +27,27 @@ _CHOICES: dict[str, Choice] = {
 }
 
 
-def show(memory: Workspace, found: list[Proposal], number: int, label: str) -> None:
-    proposal = found[number]
+def card(memory: Workspace, found: list[Proposal], number: int, label: str) -> str:
+    """Return one of some proposals as a person sees it, under its heading if it is the first."""
+    proposal, lines = found[number], []
     if number % AT_ONCE == 0 or proposal.heading != found[number - 1].heading:
-        click.echo(f"{styled(proposal.heading, underline=True)}\n")
-    click.echo(f"{styled(label, fg='cyan')}  {styled(proposal.title, bold=True)}")
-    for evidence in proposal.evidence:
-        click.echo(f"    {styled(evidence)}")
+        lines.append(f"{styled(proposal.heading, underline=True)}\n")
+    lines.append(f"{styled(label, fg='cyan')}  {styled(proposal.title, bold=True)}")
+    lines += [f"    {styled(evidence)}" for evidence in proposal.evidence]
     if proposal.is_question:
-        click.echo(dim("    Only you can tell, so --yes leaves it."))
+        lines.append(dim("    Only you can tell, so --yes leaves it."))
     # Moving a note changes no text, so there is nothing to show.
     if not proposal.note:
-        _show_diff(memory, proposal)
-    click.echo()
+        lines += [f"    {_coloured(line)}" for line in _diff(memory, proposal)]
+    return "\n".join([*lines, ""])
 
 
-def _show_diff(memory: Workspace, proposal: Proposal) -> None:
+def _diff(memory: Workspace, proposal: Proposal) -> list[str]:
     try:
         diff = [line for line in preview(memory, proposal) if not line.startswith(("+++", "@@"))]
     except TiersError as error:
-        diff = [f"It cannot be applied: {error}"]
-    if len(diff) > _DIFF_LINES:
-        diff = [*diff[:_DIFF_LINES], "…"]
-    for line in diff:
-        click.echo(f"    {_coloured(line)}")
+        return [f"It cannot be applied: {error}"]
+    return [*diff[:_DIFF_LINES], "…"] if len(diff) > _DIFF_LINES else diff
 
 
 def _coloured(line: str) -> str:
@@ -68,7 +65,7 @@ def review(memory: Workspace, found: list[Proposal]) -> list[Decision]:
         try:
             if number and number % AT_ONCE == 0 and (ending := _pause(rest)) is not None:
                 return decisions + ending
-            show(memory, found, number, f"{number + 1}/{len(found)}")
+            click.echo(card(memory, found, number, f"{number + 1}/{len(found)}"))
             made, is_last = _decide(memory, proposal, rest)
         except click.Abort:
             has_answers = any(decision.choice != "later" for decision in decisions)
@@ -108,7 +105,8 @@ def _decide(
                 "Only for which files, such as web/**", default="", show_default=False
             )
             decision = replace(decision, paths=tuple(globs.split()))
-            warn_of_unmatched(memory.project, decision.paths)
+            for warning in unmatched(memory.project, decision.paths):
+                say(warning)
         elif accepted := _all_confirmed(rest):
             own = [replace(decision, choice="accept") if proposal in accepted else decision]
             return own + [Decision(p, "accept") for p in accepted if p is not proposal], True

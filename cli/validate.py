@@ -7,15 +7,16 @@ from contextlib import suppress
 
 import click
 
-from tiers.hosts.reader import check_readable
+from tiers.hosts.reader import check_readable, current_session
 from tiers.session.locate import current_transcript, with_subagents
 from tiers.system.errors import TiersError
 from tiers.transient.checks import LEVELS
-from tiers.transient.validate import FAIL, Finding, Request, validate
+from tiers.transient.plan import approve, configured_checks
+from tiers.transient.validate import FAIL, CheckResult, ValidationRequest, validate
+from tiers.workspace import Workspace
 
-from .approval import ask_about_team_checks
-from .common import Number, json_option, workspace
-from .output import dim, print_json, say, styled
+from .common import Number, json_option, repeatable, workspace
+from .output import Result, dim, is_interactive, styled, wants_json
 
 _COLOURS = {"pass": "green", "fail": "red", "unchecked": "yellow", "partial": "yellow"}
 
@@ -30,17 +31,15 @@ _COLOURS = {"pass": "green", "fail": "red", "unchecked": "yellow", "partial": "y
         "clean tree."
     ),
 )
-@click.option(
+@repeatable(
     "--run",
     "commands",
-    multiple=True,
     metavar="COMMAND",
     help="Run this in place of the project's checks; may repeat.",
 )
-@click.option(
+@repeatable(
     "--criterion",
     "criteria",
-    multiple=True,
     metavar="'TEXT :: COMMAND'",
     help="Something that must hold, and what proves it; may repeat.",
 )
@@ -49,15 +48,14 @@ _COLOURS = {"pass": "green", "fail": "red", "unchecked": "yellow", "partial": "y
     "--transcript", type=click.Path(), help="Check this transcript's claims, not the current one's."
 )
 @json_option
-def command(
+def validate_command(
     focus: tuple[str, ...],
     level: str | None,
     commands: tuple[str, ...],
     criteria: tuple[str, ...],
     timeout: float | None,
     transcript: str | None,
-    as_json: bool,
-) -> None:
+) -> Result:
     """Check the work, and record the result.
 
     The status is pass, fail, or partial if something was not checked. Only fail exits 1. Inside a
@@ -80,35 +78,32 @@ def command(
         elif not commands:
             with suppress(TiersError):
                 transcript = current_transcript(memory.project)
-        if not (commands or as_json):
-            ask_about_team_checks(memory)
-        transcripts = []
-        if transcript:
-            transcripts = with_subagents(os.path.abspath(transcript))
-        request = Request(
+        if not (commands or wants_json()):
+            _ask_about_team_checks(memory)
+        request = ValidationRequest(
             level=level or "full",
             commands=commands,
             criteria=criteria,
-            transcripts=transcripts,
+            transcripts=with_subagents(os.path.abspath(transcript)) if transcript else [],
             focus=" ".join(focus),
             timeout=timeout,
         )
-        result = validate(memory, request, (lambda _: None) if as_json else _print)
-    if as_json:
-        print_json(result)
+        done = validate(memory, request, _show_progress)
+    status = styled(done.status, fg=_COLOURS[done.status], bold=True)
+    result = Result(done, [f"Status: {status}"], code=int(done.status == FAIL))
+    if done.path:
+        result.remarks.append(f"The record is {memory.project.shown(done.path)}")
     else:
-        click.echo(f"Status: {styled(result.status, fg=_COLOURS[result.status], bold=True)}")
-        if result.path:
-            say(f"The record is {memory.project.shown(result.path)}")
-    if not result.path:
         from .handover import hand_over_validation
 
-        hand_over_validation(request, result.findings)
-    if result.status == FAIL:
-        raise click.exceptions.Exit(1)
+        result.notices.append(hand_over_validation(request, done.findings))
+    return result
 
 
-def _print(finding: Finding) -> None:
+def _show_progress(finding: CheckResult) -> None:
+    """Checks can take minutes, so each is shown as it ends."""
+    if wants_json():
+        return
     status = styled(f"{finding.status:9}", fg=_COLOURS[finding.status])
     heading = f"{status}  {finding.name}"
     if finding.detail:
@@ -116,3 +111,22 @@ def _print(finding: Finding) -> None:
     click.echo(heading)
     for line in finding.output.splitlines():
         click.echo(f"           {dim(line)}")
+
+
+def _ask_about_team_checks(memory: Workspace) -> None:
+    """There is no flag for this, since `/validate` may give any flag with no permission prompt."""
+    _, waiting = configured_checks(memory)
+    # Some hosts give their agent's commands a terminal.
+    if not waiting or not is_interactive() or current_session():
+        return
+    source = memory.project.shown(memory.project.settings_files()[0])
+    click.echo(f"{_visible(source)} has checks that you have not approved:")
+    for name, command in waiting.items():
+        click.echo(f"  {_visible(name)}: {_visible(command)}")
+    if click.confirm("Run these commands, now and until they change?"):
+        approve(memory.project, waiting)
+
+
+def _visible(text: str) -> str:
+    """Spell out control characters, which could hide a part of a command."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)

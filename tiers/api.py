@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeVar
 
 from tiers import hosts
-from tiers.exchange.upkeep import keeping_current as _keeping_current
+from tiers.exchange.targets import keeping_current as _keeping_current
 from tiers.notes.note import Note as _Note
 from tiers.project.paths import require_project as _require_project
 from tiers.reflexion import match as _match
@@ -132,17 +132,8 @@ class Tiers:
 
 
 def _memory(note: _Note, loads: bool = False) -> Memory:
-    return Memory(
-        note.id,
-        note.tier,
-        note.status,
-        note.scope,
-        note.title,
-        note.text,
-        note.path,
-        note.tags,
-        loads,
-    )
+    own = ("id", "tier", "status", "scope", "title", "text", "path", "tags")
+    return Memory(**{name: getattr(note, name) for name in own}, loads=loads)
 
 
 def _one_of(value: _Word, choices: tuple[str, ...]) -> _Word:

@@ -3,7 +3,7 @@
 import pytest
 
 from tiers.exchange.archive import import_path
-from tiers.exchange.headings import passages_in
+from tiers.exchange.other_tools import passages_in
 from tiers.semantic.load import load
 from tiers.semantic.recall import for_prompt
 from tiers.semantic.remember import remember
@@ -50,7 +50,7 @@ def test_an_import_by_the_first_release_is_followed_but_not_overwritten_by_anoth
     ],
 )
 def test_a_passage_has_the_headings_above_it(text, expected):
-    assert [(p.headings, p.text) for p in passages_in(text)] == expected
+    assert list(passages_in(text)) == expected
 
 
 def test_the_same_words_under_opposite_headings_are_both_kept_once(shop):

@@ -37,6 +37,8 @@ def project_at(root):
     shop = Shop(root)
     shop.git("init", "-q")
     install(shop.project, ["claude"], for_user=False)
+    # A project becomes known to the others when it is opened, as `init` does.
+    shop.knowledge()
     return shop
 
 

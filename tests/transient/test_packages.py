@@ -6,8 +6,7 @@ import subprocess
 import pytest
 from shop import TIERS, Shop
 
-from tiers.transient.approval import approve, configured_checks
-from tiers.transient.plan import plan
+from tiers.transient.plan import approve, configured_checks, plan
 
 PASSING, FAILING = "test:\n\t@true\n", "test:\n\t@false\n"
 TEAM = 'format = 1\n[checks]\ntest = "touch ran"\n'

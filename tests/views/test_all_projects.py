@@ -1,20 +1,18 @@
 import shutil
 from pathlib import Path
 
-from records import user
 from shop import Shop
 
 from tiers.project.paths import user_store
 from tiers.setup.install import install, uninstall
 
 
-def set_up(root, text, is_opened=True):
+def set_up(root, text):
     shop = Shop(root)
     shop.git("init", "-q")
     install(shop.project, ["claude"], for_user=False)
     shop.note("a.md", text)
-    if is_opened:
-        shop.knowledge()
+    shop.knowledge()
     return shop
 
 
@@ -41,9 +39,3 @@ def test_gone_uninstalled_and_unreadable_projects_are_skipped(shop, tmp_path):
     done = shop.run("search", "walrus", "--all-projects")
     assert not done.stdout
     assert "newer was not searched" in done.stderr
-
-
-def test_projects_that_never_enrolled_are_found(shop, tmp_path):
-    set_up(tmp_path / "beside", "A walrus.", is_opened=False)
-    set_up(tmp_path / "far/used", "A walrus.", is_opened=False).transcript(user("Hello."))
-    assert found(shop) == ["beside", "used"]

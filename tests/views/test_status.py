@@ -16,7 +16,7 @@ from tiers.review.wiring import failed_runs, wiring_of
 from tiers.setup.doctor import examine
 from tiers.setup.install import install, uninstall
 from tiers.views.fit import fit_of
-from tiers.views.week import Week, week_of
+from tiers.views.status import Week, week_of
 
 LOCAL = ".claude/settings.local.json"
 DAY = 86400

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tiers.exchange.headings import passages_in
 from tiers.hosts.instruction_files import instruction_globs
 from tiers.hosts.rule_folders import when_loaded
 from tiers.notes import values
@@ -21,6 +20,7 @@ from tiers.project.paths import SERENA_STORE, Project, find_project
 from tiers.system.errors import TiersError
 from tiers.text.clean import clean
 from tiers.text.decode import decode
+from tiers.text.markdown import mask_code
 from tiers.text.redact import redact
 
 _BY_SECTION = (
@@ -33,6 +33,10 @@ _BY_SECTION = (
 )
 _ENDINGS = (".md", ".mdc", ".markdown", ".txt")
 _INDEX_LINE = re.compile(r"(?m)^\s*[-*] .{0,20}\[[^\]]*\]\([^)]*\.md\).*\n?")
+_HEADING = re.compile(
+    r"(?m)^ {0,3}(?P<marks>#{1,3})[ \t]+(?P<title>.+)$"
+    r"|(?:\A|(?<=\n\n))(?P<underlined>\w.*)\n(?P<line>={3,}|-{3,})[ \t]*$"
+)
 
 
 @dataclass(frozen=True)
@@ -96,10 +100,7 @@ def _titled(item: Item, given: dict[str, Value], stem: str) -> Item:
 
 def _package(project: Project, path: Path) -> tuple[str, ...]:
     """Return the subfolder that an instruction file is for: hosts load it only for work there."""
-    if path.parent.name.startswith("."):
-        folder = path.parent.parent
-    else:
-        folder = path.parent
+    folder = path.parent.parent if path.parent.name.startswith(".") else path.parent
     if Path(project.root) not in folder.parents:
         return ()
     if all(other.name.lower() in _BY_SECTION for other in folder.iterdir()):
@@ -133,18 +134,51 @@ def _files(source: Path) -> list[Path]:
 
 def _sections(whole: Item) -> Iterator[Item]:
     seen: Counter[str] = Counter()
-    for passage in passages_in(whole.text):
-        title = TRAIL.join(passage.headings)
-        name, short = (
-            f"{whole.name}#{title}",
-            f"{whole.short_name}#{''.join(passage.headings[-1:])}",
-        )
+    for headings, text in passages_in(whole.text):
+        title = TRAIL.join(headings)
+        name, short = f"{whole.name}#{title}", f"{whole.short_name}#{''.join(headings[-1:])}"
         yield replace(
             whole,
             name=f"{name}#{seen[name]}",
             short_name=f"{short}{seen[short] or ''}",
             title=title,
-            text=passage.text,
+            text=text,
             is_section=True,
         )
         seen.update({name, short})
+
+
+def passages_in(text: str) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Yield each text after the headings above it. A heading with nothing under it is a text."""
+    text = re.sub(r"(?ms)^<!--.*?-->[ \t]*$", "", text)
+    headings = list(_HEADING.finditer(mask_code(text)))
+    starts = [*(heading.start() for heading in headings), len(text)]
+    levels = [*map(_level, headings), 0]
+    if opening := _body(text[: starts[0]]):
+        yield (), opening
+    above: dict[int, str] = {}
+    for number, heading in enumerate(headings):
+        level, is_parent = levels[number], levels[number + 1] > levels[number]
+        above = {depth: title for depth, title in above.items() if depth < level}
+        title = re.sub(r"\s#+$", "", (heading["title"] or heading["underlined"]).strip())
+        body = _body(text[heading.end() : starts[number + 1]])
+        if is_parent and body.endswith(":") and "\n" not in body:
+            # "Never do any of these:" says as much of what follows as a heading does.
+            title += f": {body.removesuffix(':')}"
+        elif body:
+            yield (*above.values(), title), body
+        elif not is_parent and (above or " " in title or not title.isascii()):
+            yield tuple(above.values()), title
+        above[level] = title
+
+
+def _level(heading: re.Match[str]) -> int:
+    if heading["marks"]:
+        return len(heading["marks"])
+    return 1 if heading["line"].startswith("=") else 2
+
+
+def _body(text: str) -> str:
+    if re.search(r"\w", text):
+        return text.strip().removesuffix("---").strip()
+    return ""

@@ -1,16 +1,21 @@
-"""Where a team exports to. The list is committed, so it is checked each time that it is used."""
+"""Where a team exports to, and noticing when that needs refreshing.
+
+The list is committed, so it is checked each time that it is used. Every command imports this.
+"""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from tiers.hosts.rule_folders import RULE_FOLDERS, RuleFolder
 from tiers.project.links import write_refusal
-from tiers.project.paths import Project
+from tiers.project.paths import LOCAL_FOLDERS, Project
 from tiers.system.atomic import write_atomically
 from tiers.system.errors import TiersError
-from tiers.system.files import is_within, read_limited, remove
+from tiers.system.files import is_within, read_limited, remove, stamps
 from tiers.text.clean import clean
 from tiers.text.decode import decode_config
 
@@ -72,3 +77,28 @@ def checked_file(project: Project, name: str) -> str:
         folders = ", ".join(kind.name for kind in RULE_FOLDERS)
         raise TiersError(f"Give a Markdown file such as AGENTS.md, or one of {folders}.")
     return path
+
+
+@contextmanager
+def keeping_current(project: Project, tell: Callable[[str], object]) -> Iterator[None]:
+    """Refresh the exports if shared notes change inside the block."""
+    if not recorded(project):
+        yield
+        return
+    before = _shared_stamps(project)
+    try:
+        yield
+    finally:
+        if _shared_stamps(project) != before:
+            from tiers.exchange.publish import refresh
+
+            refresh(project, tell)
+
+
+def _shared_stamps(project: Project) -> dict[str, int]:
+    private = {os.path.join(project.store, *name.split("/")) for name in LOCAL_FOLDERS}
+    paths = []
+    for folder, inner, names in os.walk(project.store):
+        inner[:] = [name for name in inner if os.path.join(folder, name) not in private]
+        paths += [os.path.join(folder, name) for name in names if name.lower().endswith(".md")]
+    return stamps(paths)

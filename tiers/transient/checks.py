@@ -50,11 +50,7 @@ def checks_for(root: str, level: str, configured: dict[str, str], top: str = "")
         kinds = set(LEVELS[level])
         if level != "quick":
             kinds |= configured.keys() - _SCRIPTS.keys()
-        return [
-            Check(kind=kind, command=command)
-            for kind, command in configured.items()
-            if kind in kinds
-        ]
+        return [Check(kind, command) for kind, command in configured.items() if kind in kinds]
     folder = Path(root)
     above = [folder, *(p for p in folder.parents if top and p.is_relative_to(top))]
     by_make = list(_make(folder))
@@ -67,8 +63,8 @@ def checks_for(root: str, level: str, configured: dict[str, str], top: str = "")
 def _check(kind: str, command: str) -> Check:
     program = shlex.split(command)[0]
     if shutil.which(program):
-        return Check(kind=kind, command=command)
-    return Check(kind=kind, command=command, obstacle=f"{program} is not installed")
+        return Check(kind, command)
+    return Check(kind, command, obstacle=f"{program} is not installed")
 
 
 def _text(path: Path) -> str:
@@ -98,10 +94,10 @@ def _python(folder: Path, above: list[Path]) -> Iterator[Check]:
             for place in (home / ".venv/bin", home / "venv/bin", home / ".venv/Scripts"):
                 if shutil.which(tool, path=place):
                     way = os.path.relpath(place, folder)
-                    return Check(kind=kind, command=os.path.join(way, command))
+                    return Check(kind, os.path.join(way, command))
             for runner in ("uv", "poetry"):
                 if (home / f"{runner}.lock").exists() and shutil.which(runner):
-                    return Check(kind=kind, command=f"{runner} run {command}")
+                    return Check(kind, f"{runner} run {command}")
         return _check(kind, command)
 
     if uses("ruff", "ruff.toml", ".ruff.toml"):
@@ -126,26 +122,21 @@ def _node(folder: Path, above: list[Path]) -> Iterator[Check]:
         }
     except (ValueError, AttributeError, TypeError):
         if (folder / "package.json").exists():
-            yield Check(kind="lint", command="package.json", obstacle="it is not valid JSON")
+            yield Check("lint", "package.json", obstacle="it is not valid JSON")
         return
     locked = (
         tool for home in above for name, tool in _LOCK_FILES.items() if (home / name).exists()
     )
     declared = str(package.get("packageManager", "")).partition("@")[0]
-    if declared in _LOCK_FILES.values():
-        manager = declared
-    else:
-        manager = next(locked, "npm")
+    manager = declared if declared in _LOCK_FILES.values() else next(locked, "npm")
     for kind, names in _SCRIPTS.items():
         if name := next((name for name in names if name in scripts), None):
             yield _check(kind, f"{manager} run {name}")
         elif kind == "types" and (folder / "tsconfig.json").exists():
             places = [home / "node_modules/.bin/tsc" for home in above]
             compiler = os.path.relpath(next(filter(Path.exists, places), places[0]), folder)
-            obstacle = ""
-            if not (folder / compiler).exists():
-                obstacle = "tsc is not installed"
-            yield Check(kind=kind, command=f"{compiler} --noEmit", obstacle=obstacle)
+            obstacle = "" if (folder / compiler).exists() else "tsc is not installed"
+            yield Check(kind, f"{compiler} --noEmit", obstacle=obstacle)
 
 
 def _go(folder: Path) -> Iterator[Check]:

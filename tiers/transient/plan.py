@@ -1,16 +1,27 @@
-"""Which checks a validation runs, and in which packages."""
+"""Which checks a validation runs, and in which packages.
+
+The team's checks run only once this person has approved those exact commands.
+"""
 
 from __future__ import annotations
 
+import json
 import os
 from dataclasses import dataclass, field, replace
 
 from tiers.project.packages import folder_name, has_manifest, package_of, with_parents
+from tiers.project.paths import Project
+from tiers.project.settings import team_checks
+from tiers.system.atomic import write_atomically
+from tiers.system.files import read_text
 from tiers.system.processes import git
+from tiers.text.digests import digest
 from tiers.transient.checks import Check, checks_for
+from tiers.workspace import Workspace
 
 _WIDEST_LEVEL = "pre-deploy"
 _TRUNKS = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
+_APPROVED = "approved-checks"
 
 
 @dataclass(frozen=True)
@@ -85,3 +96,22 @@ def _changed_files(root: str) -> list[str]:
 
 def _listed(root: str, *arguments: str) -> list[str]:
     return [name for name in (git(root, *arguments) or "").split("\0") if name]
+
+
+def configured_checks(workspace: Workspace) -> tuple[dict[str, str], dict[str, str]]:
+    """Return the checks that may run, and those that await approval. A person's own come first."""
+    if workspace.settings.checks:
+        return workspace.settings.checks, {}
+    # Read once, so that what is compared with the approval is what runs.
+    checks = team_checks(workspace.project)
+    if read_text(workspace.project.state_file(_APPROVED)) == _digest(checks):
+        return checks, {}
+    return {}, checks
+
+
+def approve(project: Project, checks: dict[str, str]) -> None:
+    write_atomically(project.state_file(_APPROVED), _digest(checks).encode(), private=True)
+
+
+def _digest(checks: dict[str, str]) -> str:
+    return digest(json.dumps(list(checks.items())).encode())

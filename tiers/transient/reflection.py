@@ -19,6 +19,7 @@ from tiers.text.digests import short_digest
 from tiers.text.terms import terms
 from tiers.text.width import shorten
 
+RECORD_SECTIONS = ("tasks", "lessons", "patterns", "blockers", "suggestions", "next_steps")
 _MOST_ITEMS = 15
 _NEXT = re.compile(
     r"(?im)^[^\w\n]*+(?:next steps?|remaining|still to do|todo|follow-ups?)\b.*+\n"
@@ -76,28 +77,19 @@ def _offline(
     revision: Revision, transcripts: list[str], turns: list[Turn], focus: str
 ) -> dict[str, list[str]]:
     wanted = set(terms(focus))
-    if wanted:
-        relevant = [turn for turn in turns if wanted & set(terms(turn.text))]
-    else:
-        relevant = turns
+    relevant = [turn for turn in turns if wanted and wanted & set(terms(turn.text))]
     requests = (gist(turn.text) for turn in (relevant or turns)[: 10 * _MOST_ITEMS])
     tasks = list(dict.fromkeys(text for text in requests if len(text) > 20))
     refused = [turn for turn in turns if turn.context == "rejection"][:_MOST_ITEMS]
     last = revision.state.messages.latest_by("assistant", transcripts[-1], 1)
     closing = "".join(turn.text for turn in last)
     planned = _NEXT.search(closing)
-    if len(turns) == 1:
-        count = "1 message from the user"
-    else:
-        count = f"{len(turns)} messages from the user"
+    count = f"{len(turns)} {'message' if len(turns) == 1 else 'messages'} from the user"
     count += f" in {len(transcripts)} transcripts." if len(transcripts) > 1 else "."
     by_model = revision.settings.thinker != "rules" and revision.state.summaries.get(
         transcripts[-1]
     )
-    if closing:
-        ending = f"The agent ended with: “{shorten(closing, 300)}”"
-    else:
-        ending = ""
+    ending = f"The agent ended with: “{shorten(closing, 300)}”" if closing else ""
     return {
         "summary": [count, by_model or ending],
         "tasks": tasks,
@@ -109,10 +101,5 @@ def _offline(
 def _bullets(items: list[str]) -> str:
     lines = [f"- {shorten(item, 400)}" for item in items[:_MOST_ITEMS]]
     if len(items) > _MOST_ITEMS:
-        more = [f"- and {len(items) - _MOST_ITEMS} more"]
-    else:
-        more = []
-    return "\n".join(lines + more) or "None."
-
-
-RECORD_SECTIONS = ("tasks", "lessons", "patterns", "blockers", "suggestions", "next_steps")
+        lines.append(f"- and {len(items) - _MOST_ITEMS} more")
+    return "\n".join(lines) or "None."

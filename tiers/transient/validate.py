@@ -16,9 +16,8 @@ from tiers.system.errors import ReadOnly
 from tiers.system.processes import git, run_bounded
 from tiers.system.templates import render
 from tiers.text.safe import safe_text
-from tiers.transient.approval import configured_checks
 from tiers.transient.checks import Check
-from tiers.transient.plan import packages_with_checks, plan
+from tiers.transient.plan import configured_checks, packages_with_checks, plan
 from tiers.transient.test_claims import last_claim
 from tiers.workspace import Workspace
 
@@ -29,8 +28,8 @@ _REMEDY = "give --run COMMAND, or set [checks] in your settings"
 
 
 @dataclass(frozen=True)
-class Finding:
-    """`kind` is a kind of check, `criterion`, or `claim`."""
+class CheckResult:
+    """What one check found. `kind` is a kind of check, `criterion`, or `claim`."""
 
     kind: str
     name: str
@@ -40,8 +39,8 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Request:
-    """A criterion is `TEXT :: COMMAND`, or text alone, which stays unchecked."""
+class ValidationRequest:
+    """What to check. A criterion is `TEXT :: COMMAND`, or text alone, which stays unchecked."""
 
     level: str = "full"
     commands: Sequence[str] = ()
@@ -56,39 +55,40 @@ class Validation:
     status: str
     id: str
     path: str
-    findings: list[Finding]
+    findings: list[CheckResult]
 
 
 def validate(
-    workspace: Workspace, request: Request, report: Callable[[Finding], None]
+    workspace: Workspace, request: ValidationRequest, report: Callable[[CheckResult], None]
 ) -> Validation:
-    root, findings = workspace.project.root, list[Finding]()
+    root, findings = workspace.project.root, list[CheckResult]()
     timeout = request.timeout or workspace.settings.check_timeout
 
-    def note(finding: Finding) -> None:
+    def note(finding: CheckResult) -> None:
         findings.append(finding)
         report(finding)
 
-    given = [Check("command", command) for command in request.commands]
-    for check in given:
-        note(_run(check, check.command, os.getcwd(), timeout))
-    if not given:
+    for command in request.commands:
+        note(_run(Check("command", command), command, os.getcwd(), timeout))
+    if not request.commands:
         for finding in _own_checks(workspace, request, timeout):
             note(finding)
     if not findings and not request.criteria:
         note(_none_found(root, request.level))
-    if request.level == "pre-deploy" and not given:
+    if request.level == "pre-deploy" and not request.commands:
         note(_committed(root))
     for criterion in request.criteria:
         text, _, command = (part.strip() for part in criterion.partition("::"))
-        unchecked = Finding("criterion", safe_text(text), UNCHECKED, "no command proves it")
+        unchecked = CheckResult("criterion", safe_text(text), UNCHECKED, "no command proves it")
         note(_run(Check("criterion", command), text, root, timeout) if command else unchecked)
     if claim := _judged_claim(list(request.transcripts), findings):
         note(claim)
     return record(workspace, request, findings)
 
 
-def record(workspace: Workspace, request: Request, findings: list[Finding]) -> Validation:
+def record(
+    workspace: Workspace, request: ValidationRequest, findings: list[CheckResult]
+) -> Validation:
     """Write the record. Where memory is read-only, the result has no id and no path."""
     statuses = {finding.status for finding in findings}
     status = PASS
@@ -103,12 +103,14 @@ def record(workspace: Workspace, request: Request, findings: list[Finding]) -> V
         return Validation(status, "", "", findings)
 
 
-def _own_checks(workspace: Workspace, request: Request, timeout: float) -> Iterator[Finding]:
+def _own_checks(
+    workspace: Workspace, request: ValidationRequest, timeout: float
+) -> Iterator[CheckResult]:
     root = workspace.project.root
     configured, waiting = configured_checks(workspace)
     if waiting:
         remedy = "they were not run; to approve them, run `tiers validate` in your own terminal"
-        yield Finding("checks", "the team's checks are not approved", UNCHECKED, remedy)
+        yield CheckResult("checks", "the team's checks are not approved", UNCHECKED, remedy)
     planned = plan(root, os.getcwd(), request.level, configured)
     for check in planned.checks:
         name = check.command
@@ -118,67 +120,62 @@ def _own_checks(workspace: Workspace, request: Request, timeout: float) -> Itera
     if planned.checks or not request.criteria:
         for package in planned.bare:
             name = safe_text(f"no {request.level} checks found in {package}")
-            yield Finding("checks", name, UNCHECKED, _REMEDY)
+            yield CheckResult("checks", name, UNCHECKED, _REMEDY)
 
 
-def _none_found(root: str, level: str) -> Finding:
+def _none_found(root: str, level: str) -> CheckResult:
     remedy = _REMEDY
     if packages := packages_with_checks(root, level):
         named = ", ".join(packages[:_PACKAGES_NAMED])
         if len(packages) > _PACKAGES_NAMED:
             named += f" and {len(packages) - _PACKAGES_NAMED} more"
         remedy = safe_text(f"nothing was run; to check a package, run this inside it: {named}")
-    return Finding("checks", f"no {level} checks found", UNCHECKED, remedy)
+    return CheckResult("checks", f"no {level} checks found", UNCHECKED, remedy)
 
 
-def _run(check: Check, name: str, folder: str, timeout: float) -> Finding:
+def _run(check: Check, name: str, folder: str, timeout: float) -> CheckResult:
     name = safe_text(name)
     if check.obstacle:
-        return Finding(check.kind, name, UNCHECKED, check.obstacle)
+        return CheckResult(check.kind, name, UNCHECKED, check.obstacle)
     began = time.monotonic()
     # CI keeps test runners out of watch mode. Merging the streams keeps the output in order.
     environment = {"CI": "1", **os.environ}
     done = run_bounded(check.command, folder, timeout, environment=environment, merge_errors=True)
     took = f"{time.monotonic() - began:.1f} s"
     if done.code == 0:
-        return Finding(check.kind, name, PASS, took)
+        return CheckResult(check.kind, name, PASS, took)
     lines = safe_text((done.stdout + done.stderr)[-50_000:]).rstrip().split("\n")
     output = "\n".join(line[:300] for line in lines[-_OUTPUT_LINES:])
-    if done.code is None:
-        cause = f"timed out after {timeout:g} s"
-    else:
-        cause = f"exit {done.code}, {took}"
-    return Finding(check.kind, name, FAIL, cause, output)
+    cause = f"timed out after {timeout:g} s" if done.code is None else f"exit {done.code}, {took}"
+    return CheckResult(check.kind, name, FAIL, cause, output)
 
 
-def _committed(root: str) -> Finding:
+def _committed(root: str) -> CheckResult:
     changes = git(root, "status", "--porcelain")
     if changes is None:
-        return Finding("git", "everything is committed", UNCHECKED, "not a git repository")
-    return Finding(
+        return CheckResult("git", "everything is committed", UNCHECKED, "not a git repository")
+    return CheckResult(
         "git", "everything is committed", FAIL if changes else PASS, "", safe_text(changes[:2000])
     )
 
 
-def _judged_claim(transcripts: list[str], findings: list[Finding]) -> Finding | None:
+def _judged_claim(transcripts: list[str], findings: list[CheckResult]) -> CheckResult | None:
     claim = last_claim(transcripts) if transcripts else None
     if not claim:
         return None
     name = f"“{claim.text}” (line {claim.line})"
     tests = {finding.status for finding in findings if finding.kind == "test"}
     if FAIL in tests:
-        return Finding("claim", name, FAIL, "the tests fail now")
-    if not claim.doubt or tests == {PASS}:
-        if claim.doubt:
-            backing = f"{claim.doubt}, but the tests pass now"
-        else:
-            backing = "a run after the last edit backs it"
-        return Finding("claim", name, PASS, backing)
-    return Finding("claim", name, UNCHECKED, claim.doubt)
+        return CheckResult("claim", name, FAIL, "the tests fail now")
+    if not claim.doubt:
+        return CheckResult("claim", name, PASS, "a run after the last edit backs it")
+    if tests == {PASS}:
+        return CheckResult("claim", name, PASS, f"{claim.doubt}, but the tests pass now")
+    return CheckResult("claim", name, UNCHECKED, claim.doubt)
 
 
 def _record(
-    workspace: Workspace, request: Request, status: str, findings: list[Finding]
+    workspace: Workspace, request: ValidationRequest, status: str, findings: list[CheckResult]
 ) -> Validation:
     def listed(wanted: Callable[[str], bool]) -> str:
         return "\n".join(_entry(finding) for finding in findings if wanted(finding.kind)) or "None."
@@ -208,7 +205,7 @@ def failed_checks(text: str) -> list[str]:
     return re.findall(rf"(?m)^- {FAIL}: `(.+)`", text)
 
 
-def _entry(finding: Finding) -> str:
+def _entry(finding: CheckResult) -> str:
     is_command = finding.kind not in ("criterion", "claim", "git", "checks")
     name = " ".join(finding.name.split())
     if is_command:

@@ -79,7 +79,7 @@ def repeated_rules(workspace: Workspace) -> list[Repeated]:
     for note in workspace.notes("semantic"):
         memory = memories.get(note.id)
         if memory and (times := _sessions_after(sources[note.id], memory.learned, note.origin)):
-            found.append(Repeated(note.id, note.text if note.is_fact else note.title, times))
+            found.append(Repeated(note.id, note.text, times))
     return sorted(found, key=lambda rule: -rule.times)
 
 

@@ -12,9 +12,13 @@ from dataclasses import asdict
 from datetime import date
 
 from tiers.state.sources import count_mentions
+from tiers.system.atomic import write_atomically
+from tiers.system.errors import TiersError
+from tiers.system.files import read_text
 from tiers.system.templates import render
 from tiers.views.fit import fit_of
 from tiers.views.status import status_of
+from tiers.views.why import fields_of
 from tiers.workspace import Workspace
 
 _MOST_EVENTS = 30
@@ -22,7 +26,15 @@ _SHOWN = ("id", "scope", "title", "text", "tags", "created", "pinned")
 _KINDS = {"semantic": "knowledge", "reflexion": "lesson"}
 
 
-def render_report(workspace: Workspace) -> str:
+def write_report(workspace: Workspace, path: str) -> None:
+    if not os.path.isdir(os.path.dirname(path)):
+        raise TiersError(f"There is no folder {os.path.dirname(path)}; create it first.")
+    if (text := read_text(path)) and "· Tiers</title>" not in text:
+        raise TiersError(f"{path} exists and is not a report; choose another name.")
+    write_atomically(path, _page(workspace).encode(), private=True)
+
+
+def _page(workspace: Workspace) -> str:
     script = render("report/page.js")
     data = {
         "status": asdict(status_of(workspace)),
@@ -58,7 +70,7 @@ def _memories(workspace: Workspace) -> list[dict[str, object]]:
         said = [(source.at, f"“{source.quote}”") for source in own if source.quote]
         found.append(
             {
-                **{name: getattr(note, name) for name in _SHOWN},
+                **fields_of(note, *_SHOWN),
                 "kind": _KINDS.get(note.tier, note.status),
                 "path": workspace.project.shown(note.path),
                 "loads": note.id in fit.whole,

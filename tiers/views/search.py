@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from dataclasses import dataclass
+import sqlite3
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -14,8 +15,11 @@ from tiers.index.ranking import ranked_sections, section_at
 from tiers.index.refresh import refresh
 from tiers.notes.kinds import Tier
 from tiers.notes.scan import TIERS
+from tiers.project.paths import Project, user_store
+from tiers.system.errors import TiersError
+from tiers.system.files import is_within
 from tiers.text.terms import fold, terms
-from tiers.workspace import Workspace
+from tiers.workspace import Workspace, opened
 
 if TYPE_CHECKING:
     from tiers.index.embed import Embedder, Vectors
@@ -40,8 +44,12 @@ class Filters:
 
 
 @dataclass(frozen=True)
-class Hit:
-    """`path` is a note's file or a message's transcript. The last three are for messages."""
+class SearchHit:
+    """A note or message that was found. `path` is the note's file or the message's transcript.
+
+    `role`, `uuid` and `line` are a message's. In a search of all projects, `project` is a project's
+    root, or the user's store for a note that they all have.
+    """
 
     id: str
     tier: str
@@ -51,6 +59,7 @@ class Hit:
     role: str | None = None
     uuid: str | None = None
     line: int | None = None
+    project: str | None = None
 
 
 class Searcher:
@@ -68,13 +77,13 @@ class Searcher:
         if self._has_messages:
             workspace.conversation.refresh()
 
-    def search(self, query: str, limit: int) -> list[Hit]:
+    def search(self, query: str, limit: int) -> list[SearchHit]:
         return [hit for _, hit in self.scored(query, limit)]
 
-    def scored(self, query: str, limit: int) -> list[tuple[float, Hit]]:
+    def scored(self, query: str, limit: int) -> list[tuple[float, SearchHit]]:
         """Return the best hits first, with scores that compare between tiers and projects."""
         wanted, ranked = set(terms(query)), []
-        by_tier: dict[str, list[tuple[float, Hit]]] = {
+        by_tier: dict[str, list[tuple[float, SearchHit]]] = {
             tier: self._notes(tier, query, limit) for tier in self._note_tiers
         }
         if self._has_messages:
@@ -89,7 +98,7 @@ class Searcher:
             ranked += [(_PRIOR[tier] * fit * score / (top or 1), hit) for score, hit in scored]
         return sorted(ranked, key=lambda pair: -pair[0])[:limit]
 
-    def _notes(self, tier: Tier, query: str, limit: int) -> list[tuple[float, Hit]]:
+    def _notes(self, tier: Tier, query: str, limit: int) -> list[tuple[float, SearchHit]]:
         workspace, filters = self._workspace, self._filters
         index = workspace.index
         is_filtered = filters.tags or filters.agent or filters.since or filters.until
@@ -102,11 +111,11 @@ class Searcher:
         scores = index.with_repair(rank)
         if embedder := self._embedder:
             scores = _blended(scores, embedder.nearest_sections(index, query, (tier,), 3 * limit))
-        found: dict[str, tuple[float, Hit]] = {}
+        found: dict[str, tuple[float, SearchHit]] = {}
         for row in sorted(scores, key=lambda row: -scores[row]):
             note, text = section_at(index, row)
             if text and self._allows(note):
-                hit = Hit(note["id"], tier, text, note["updated"], note["path"])
+                hit = SearchHit(note["id"], tier, text, note["updated"], note["path"])
                 found.setdefault(hit.id, (scores[row], hit))
             if len(found) == limit:
                 break
@@ -122,8 +131,8 @@ class Searcher:
             and filters.since <= note["updated"] <= (filters.until or "9999")
         )
 
-    def _messages(self, query: str, limit: int) -> list[tuple[float, Hit]]:
-        workspace, found = self._workspace, list[tuple[float, Hit]]()
+    def _messages(self, query: str, limit: int) -> list[tuple[float, SearchHit]]:
+        workspace, found = self._workspace, list[tuple[float, SearchHit]]()
         allowed = self._allowed_messages
         scores = workspace.conversation.scores(query, allowed, limit)
         if embedder := self._embedder:
@@ -133,7 +142,7 @@ class Searcher:
             turn = workspace.state.messages.by_id(message)
             if turn and turn.text and (allowed is None or message in allowed):
                 place = (turn.transcript, turn.role, turn.uuid, turn.line)
-                hit = Hit(turn.key, "session", turn.text, turn.at, *place)
+                hit = SearchHit(turn.key, "session", turn.text, turn.at, *place)
                 found.append((scores[message], hit))
             if len(found) == limit:
                 break
@@ -160,6 +169,36 @@ class Searcher:
     def _message_vectors(self) -> tuple[list[int], Vectors]:
         assert self._workspace.embedder
         return self._workspace.embedder.cached_among(recent_messages(self._workspace.state))
+
+
+class AllProjects:
+    """A search of every project in turn. One that cannot be read is reported once, and left out."""
+
+    def __init__(self, here: Project, filters: Filters, warn: Callable[[str], None]) -> None:
+        from tiers.state.known_projects import known_projects
+
+        self._projects = known_projects(here)
+        self._filters = filters
+        self._warn = warn
+        if not self._projects:
+            raise TiersError("Tiers is not set up in any project; run `tiers init` in one.")
+
+    def search(self, query: str, limit: int) -> list[SearchHit]:
+        scores: dict[SearchHit, float] = {}
+        for project in list(self._projects):
+            for score, hit in self._scored(project, query, limit):
+                home = user_store() if is_within(hit.path, user_store()) else project.root
+                scores.setdefault(replace(hit, project=home), score)
+        return sorted(scores, key=lambda found: -scores[found])[:limit]
+
+    def _scored(self, project: Project, query: str, limit: int) -> list[tuple[float, SearchHit]]:
+        try:
+            with opened(project) as workspace:
+                return Searcher(workspace, self._filters).scored(query, limit)
+        except (TiersError, OSError, sqlite3.Error) as error:
+            self._warn(f"{project.root} was not searched: {error}")
+            self._projects.remove(project)
+            return []
 
 
 def _blended(lexical: dict[int, float], nearest: list[tuple[int, float]]) -> dict[int, float]:

@@ -6,14 +6,33 @@ from collections import Counter
 from dataclasses import dataclass
 
 from tiers.notes.kinds import Tier
+from tiers.project import inbox
 from tiers.project.health import current_error
+from tiers.project.usage import BRIEFED, RECALLED, start_of_last, uses_since
 from tiers.review.optimize import proposals
 from tiers.review.wiring import Wiring, failed_runs, wiring_of
 from tiers.state.calls import CallTotals
+from tiers.state.outcomes import outcomes_in
+from tiers.system.clock import time_at
 from tiers.views.fit import fit_of
 from tiers.views.guards import GuardRecord, Repeated, guard_records, repeated_rules
-from tiers.views.week import Week, week_of
 from tiers.workspace import Workspace
+
+_LEARNING = ("learned", "promoted", "recorded")
+
+
+@dataclass(frozen=True)
+class Week:
+    """`learned` counts the new notes and lessons that are still kept.
+
+    `briefed` counts the agents that began with knowledge, `recalled` the notes and lessons given
+    to one later, and `stopped` the calls that guards stopped.
+    """
+
+    learned: int
+    briefed: int
+    recalled: int
+    stopped: int
 
 
 @dataclass(frozen=True)
@@ -88,9 +107,7 @@ def status_of(workspace: Workspace) -> Status:
         records=sum(note.status == "record" for note in notes),
         budget=workspace.settings.budget,
         budget_used=fit.used,
-        left_out=[
-            LeftOut(n.id, n.text if n.is_fact else n.title) for n in notes if n.id in fit.left_out
-        ],
+        left_out=[LeftOut(n.id, n.text) for n in notes if n.id in fit.left_out],
         proposals=waiting[False],
         questions=waiting[True],
         warnings=len(workspace.warnings()),
@@ -104,4 +121,16 @@ def status_of(workspace: Workspace) -> Status:
         thinker_error=error,
         messages_waiting=unread,
         messages_passed_over=passed_over,
+    )
+
+
+def week_of(workspace: Workspace) -> Week:
+    project, state, start = workspace.project, workspace.state, start_of_last(7)
+    new = state.changes.memories_since(time_at(start), _LEARNING)
+    tallies = state.outcomes.tallies(outcomes_in(inbox.read_all(project)), since=start).values()
+    return Week(
+        learned=sum(note.id in new for note in workspace.notes("semantic", "reflexion")),
+        briefed=uses_since(project, BRIEFED, start),
+        recalled=uses_since(project, RECALLED, start) + sum(tally.shown for tally in tallies),
+        stopped=sum(tally.stopped for tally in tallies),
     )

@@ -6,18 +6,29 @@ from dataclasses import dataclass
 from typing import Any
 
 from tiers.notes.note import Note
+from tiers.project.paths import Project
 from tiers.state.changes import Entry
 from tiers.state.outcomes import Tally
 from tiers.state.sources import Source, count_mentions, count_sessions
-from tiers.views.fit import fit_of
+from tiers.system.processes import git
+from tiers.text.clean import clean
 from tiers.views.guards import GuardRecord, guard_records, repeated_rules
-from tiers.views.sharer import Sharer, sharer_of
 from tiers.workspace import Workspace
 
 
 @dataclass(frozen=True)
+class Sharer:
+    name: str
+    day: str
+    commit: str
+
+
+@dataclass(frozen=True)
 class Provenance:
-    """`fate` is `live`, or how it ended. `earlier` are the texts that it took the place of."""
+    """Where a memory came from, and what has become of it.
+
+    `fate` is `live`, or how it ended. `earlier` are the texts that it took the place of.
+    """
 
     id: str
     text: str
@@ -35,27 +46,34 @@ class Provenance:
     guard: GuardRecord | None
     repeated: int
 
+    def described(self) -> dict[str, Any]:
+        own = "id text fate successor strength stale changes guard repeated shared_by".split()
+        return {
+            **fields_of(self, *own),
+            "replaced": [{"id": name, "text": text} for name, text in self.earlier],
+            "sources": list(map(_cited, self.sources)),
+            "tally": fields_of(self.tally, "shown", "helped", "failed")
+            | {"hidden": self.is_hidden},
+        }
+
+
+def fields_of(record: object, *names: str) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in names}
+
 
 def described(note: Note, sources: list[Source], loads: bool) -> dict[str, Any]:
     """The JSON form of a memory, which scripts rely on: fields may be added, but never changed."""
     own = "id tier status scope title text path tags importance pinned created updated".split()
     return {
-        **{name: getattr(note, name) for name in own},
+        **fields_of(note, *own),
         "loads": loads,
         "mentions": count_mentions(sources),
-        "sources": list(map(cited, sources)),
+        "sources": list(map(_cited, sources)),
     }
 
 
-def cited(source: Source) -> dict[str, Any]:
-    names = ("session", "transcript", "uuid", "line", "tool_use_id", "quote", "at")
-    return {name: getattr(source, name) for name in names}
-
-
-def listing(workspace: Workspace, notes: list[Note]) -> list[dict[str, Any]]:
-    sources = workspace.state.sources.by_memory()
-    loading = fit_of(workspace).whole
-    return [described(note, sources[note.id], note.id in loading) for note in notes]
+def _cited(source: Source) -> dict[str, Any]:
+    return fields_of(source, "session", "transcript", "uuid", "line", "tool_use_id", "quote", "at")
 
 
 def most_repeated(workspace: Workspace, ids: set[str]) -> list[tuple[Note, int]]:
@@ -89,8 +107,29 @@ def provenance_of(workspace: Workspace, prefix: str) -> Provenance:
         sources=state.sources.of(note_id),
         changes=state.changes.entries(200, note_id)[::-1],
         tally=tally,
-        shared_by=sharer_of(workspace.project, note) if note else None,
+        shared_by=_sharer_of(workspace.project, note) if note else None,
         is_hidden=bool(note and tally.is_hidden(note.version, workspace.settings)),
         guard=next((g for g in guard_records(workspace) if g.id == note_id), None),
         repeated=sum(rule.times for rule in repeated_rules(workspace) if rule.id == note_id),
     )
+
+
+def _sharer_of(project: Project, note: Note) -> Sharer | None:
+    """Return the author of the commit that added a shared note, if this clone has that commit."""
+    if note.scope != "shared":
+        return None
+    layout = "--format=%x00%P%x00%aN%x00%as%x00%h%x00"
+    log = ("log", "--follow", "--no-show-signature", "--name-status", layout, "--", note.path)
+    fields = (git(project.root, "--literal-pathspecs", *log) or "").split("\0")[1:]
+    for start in range(0, len(fields) - 4, 5):
+        parents, name, day, commit, status = fields[start : start + 5]
+        # Short notes are so alike that git may take a new one for a copy.
+        if status.strip().startswith(("A", "C")):
+            # A shallow clone's oldest commit seems to have added everything.
+            if (
+                not parents
+                and git(project.root, "rev-parse", "--is-shallow-repository") == "true\n"
+            ):
+                return None
+            return Sharer(name=clean(name), day=day, commit=commit)
+    return None

@@ -1,0 +1,154 @@
+"""`tiers list`, `show`, `history` and `load`: what memory holds."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+import click
+
+from tiers import hosts
+from tiers.notes.kinds import Tier
+from tiers.notes.note import Note
+from tiers.notes.scan import TIERS
+from tiers.semantic.load import load
+from tiers.session.playback import conversation, turns_around
+from tiers.text.markup import utf16_length
+from tiers.text.terms import fold
+from tiers.views.fit import Fit, fit_of
+from tiers.views.why import described, fields_of
+
+from .common import complete_id, json_option, repeatable, session_option, transcript_of, workspace
+from .output import Result, dim, fitted, minute, styled, warned
+
+_KNOWLEDGE = "Knowledge, loaded at every spawn"
+_LEFT_OUT = "Knowledge over the budget, given only when a prompt bears on it"
+_SET_ASIDE = "Taken back or replaced, not loaded; `tiers optimize` settles these"
+_OTHERS = {
+    "active": "Lessons, given when their error happens",
+    "candidate": "Candidates, not loaded",
+    "record": "Records",
+}
+
+
+@click.command("list")
+@repeatable("--tier", "tiers", type=click.Choice(TIERS), help="May repeat.")
+@click.option("--scope", type=click.Choice(["shared", "local", "user"]))
+@click.option("--tag", help="Only those with this tag.")
+@json_option
+def list_command(tiers: tuple[Tier, ...], scope: str | None, tag: str | None) -> Result:
+    """List what is in memory."""
+    with workspace() as memory:
+        notes = [n for n in memory.notes(*dict.fromkeys(tiers)) if scope in (None, n.scope)]
+        notes = [note for note in notes if not tag or fold(tag.lstrip("#")) in map(fold, note.tags)]
+        warnings, fit = memory.warnings(), fit_of(memory)
+        sources = memory.state.sources.by_memory()
+    return Result(
+        data={
+            "memories": [described(n, sources[n.id], n.id in fit.whole) for n in notes],
+            "warnings": [{"path": path, "cause": cause} for path, cause in warnings],
+        },
+        lines=_grouped(notes, fit),
+        remarks=warned(f"{memory.project.shown(path)}: {cause}" for path, cause in warnings),
+        next_step="" if notes else "Nothing yet. Work as usual, or try `tiers remember TEXT`.",
+    )
+
+
+def _grouped(notes: list[Note], fit: Fit) -> Iterator[str]:
+    notes = sorted(notes, key=lambda note: (note.pinned, note.updated), reverse=True)
+    for heading in (_KNOWLEDGE, _LEFT_OUT, _SET_ASIDE, *_OTHERS.values()):
+        if group := [note for note in notes if _heading(note, fit) == heading]:
+            yield styled(heading, bold=True)
+        for note in group:
+            line = fitted(_line(note, fit), 20)
+            yield f"  {dim(f'{note.id:8}')}  {dim(f'{note.scope:6}')}  {line}"
+
+
+def _heading(note: Note, fit: Fit) -> str:
+    if note.id in fit.overridden or (note.origin, note.status) == ("retraction", "active"):
+        return _SET_ASIDE
+    if note.tier != "semantic":
+        return _OTHERS[note.status]
+    return _LEFT_OUT if note.id in fit.left_out else _KNOWLEDGE
+
+
+def _line(note: Note, fit: Fit) -> str:
+    marks = ""
+    if note.origin == "retraction":
+        verb = "takes back" if note.status == "active" else "may take back"
+        return f"({verb} {', '.join(note.overrides) or 'a note that is gone'}) “{note.text}”"
+    if misfit := fit.misfit(note.id):
+        marks += f"({misfit}) "
+    if note.pinned:
+        marks += "(pinned) "
+    if only := ", ".join([*note.agents, *note.paths]):
+        marks += f"(only {only}) "
+    if note.is_fact and "\n" not in note.text:
+        return marks + note.text
+    return marks + note.title
+
+
+@click.command("show")
+@click.argument("memory_id", metavar="ID", shell_complete=complete_id)
+@json_option
+def show_command(memory_id: str) -> Result:
+    """Show one memory. The start of an id will do."""
+    with workspace() as memory:
+        note, fit = memory.find(memory_id), fit_of(memory)
+        data = described(note, memory.state.sources.of(note.id), note.id in fit.whole)
+    facts = [note.id, note.tier, note.status, note.scope, note.updated]
+    marks = filter(None, ["pinned" if note.pinned else "", fit.misfit(note.id)])
+    lines = [
+        dim(" · ".join([*facts, *marks, *(f"#{tag}" for tag in note.tags)])),
+        dim(memory.project.shown(note.path)) + "\n",
+        f"# {note.title}\n\n{note.text}" if note.titled else note.text,
+    ]
+    if error := note.details.get("error"):
+        lines.append(f"\n{dim('Matched to:')}\n{error}")
+    return Result(data, lines, warned(note.warnings))
+
+
+@click.command("history")
+@click.argument("message", required=False, metavar="[ID]")
+@click.option("--transcript", type=click.Path(), help="Show this file, from any project.")
+@session_option
+@click.option(
+    "--around",
+    type=click.IntRange(0, 100_000),
+    default=3,
+    show_default=True,
+    help="Messages on each side of ID.",
+)
+@json_option
+def history_command(
+    message: str | None, transcript: str | None, session: str | None, around: int
+) -> Result:
+    """Show a conversation, or what surrounds a search hit.
+
+    With no arguments, shows the current session or else the latest. Tool output is left out.
+    """
+    with workspace() as memory:
+        if message:
+            turns = turns_around(memory.state, message, around)
+        else:
+            turns = conversation(memory.state, transcript_of(memory, transcript, session))
+    lines = []
+    for turn in turns:
+        role = styled(turn.role, bold=True, fg="cyan" if turn.role == "user" else None)
+        about = f"{minute(turn.at)} · line {turn.line}"
+        if message and turn.key.startswith(message):
+            about += " · this one"
+        lines.append(f"{role} {dim(about)}\n  " + turn.text.replace("\n", "\n  ") + "\n")
+    messages = [fields_of(turn, "role", "uuid", "line", "text", "at") for turn in turns]
+    return Result({"messages": messages}, lines)
+
+
+@click.command("load")
+@click.option("--agent", default="main", show_default=True, help="An agent type, such as Explore.")
+@click.option("--host", type=click.Choice(hosts.NAMES), default=hosts.DEFAULT, show_default=True)
+@json_option
+def load_command(agent: str, host: str) -> Result:
+    """Print exactly what an agent is given at its start."""
+    with workspace() as memory:
+        text, _ = memory.index.with_repair(load, host, agent.lower(), os.getcwd())
+    return Result({"text": text, "units": utf16_length(text)}, [text])

@@ -148,3 +148,14 @@ def test_the_python_api(shop, tmp_path):
     assert memory.memories() == [lesson]
     with pytest.raises(TiersError, match="tiers init"):
         Tiers(tmp_path)
+
+
+@pytest.mark.parametrize("args", [["forget", "tabs"], ["undo"], ["prune"], ["optimize", "--yes"]])
+def test_a_dry_run_says_so_in_place_of_the_next_step_and_json_comes_alone(shop, args):
+    shop.run("remember", "Use tabs.")
+    said = shop.run(*args, "--dry-run").stderr
+    assert said.endswith("Dry run: no memory was changed.\n")
+    assert "tiers undo" not in said
+    done = shop.run(*args, "--dry-run", "--json")
+    assert (done.stdout.count("\n"), done.stderr) == (1, "")
+    assert shop.knowledge() == ["Use tabs."]

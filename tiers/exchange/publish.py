@@ -35,7 +35,7 @@ from tiers.workspace import Workspace, opened
 _HEADING = "## Shared project memory"
 _STEM = "tiers"
 # Each file's new bytes by its real path, or None to delete it.
-Plan = dict[str, bytes | None]
+Writes = dict[str, bytes | None]
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def publish(
         if unknown := [name for name in stop if name not in known]:
             listed = ", ".join(known) or "nothing"
             raise TiersError(f"Tiers does not export to {unknown[0]}; it exports to {listed}.")
-        rules, plan = team_rules(workspace), Plan()
+        rules, plan = team_rules(workspace), Writes()
         for name in stop:
             plan |= _removal(project, name)
         for name in start:
@@ -110,7 +110,7 @@ def _naming(name: str) -> Iterator[None]:
         raise TiersError(f"Cannot export to {name}. {error}") from None
 
 
-def _plan(project: Project, name: str, rules: list[Rule]) -> Plan:
+def _plan(project: Project, name: str, rules: list[Rule]) -> Writes:
     if kind := targets.folder_of(name):
         return _folder_plan(project, kind, rules)
     with _naming(name):
@@ -123,7 +123,7 @@ def _plan(project: Project, name: str, rules: list[Rule]) -> Plan:
         return {path: _filled(data, [block.as_item(rule.text, rule.paths) for rule in rules])}
 
 
-def _folder_plan(project: Project, kind: RuleFolder, rules: list[Rule]) -> Plan:
+def _folder_plan(project: Project, kind: RuleFolder, rules: list[Rule]) -> Writes:
     """Plan one file for each set of paths, since a file has one scope."""
     groups: dict[tuple[str, ...], list[str]] = {}
     for rule in rules:
@@ -146,12 +146,12 @@ def _folder_plan(project: Project, kind: RuleFolder, rules: list[Rule]) -> Plan:
     return plan
 
 
-def _removal(project: Project, name: str) -> Plan:
+def _removal(project: Project, name: str) -> Writes:
     names = [name]
     if kind := targets.folder_of(name):
         found = Path(project.root, name).glob(f"{_STEM}*{kind.ending}")
         names = [f"{name}/{path.name}" for path in sorted(found)]
-    plan = Plan()
+    plan = Writes()
     for file in names:
         try:
             path = targets.checked_file(project, file)
@@ -186,11 +186,11 @@ def _read(path: str) -> bytes | None:
     return None
 
 
-def _changed(plan: Plan) -> Plan:
+def _changed(plan: Writes) -> Writes:
     return {path: data for path, data in plan.items() if data != _read(path)}
 
 
-def _write(plan: Plan) -> None:
+def _write(plan: Writes) -> None:
     for path, data in plan.items():
         if data is None:
             remove(path)
@@ -198,7 +198,7 @@ def _write(plan: Plan) -> None:
             write_atomically(path, data)
 
 
-def _cut_short(project: Project, plan: Plan) -> Iterator[str]:
+def _cut_short(project: Project, plan: Writes) -> Iterator[str]:
     for host in hosts.NAMES:
         for file in hosts.instructions(host).loaded(project, "main"):
             size = len(plan.get(os.path.realpath(file)) or b"")

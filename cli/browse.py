@@ -19,7 +19,7 @@ from tiers.views.fit import Fit, fit_of
 from tiers.views.why import described, fields_of
 
 from .common import complete_id, json_option, repeatable, session_option, transcript_of, workspace
-from .output import Result, dim, fitted, minute, styled, warned
+from .output import Output, dim, fitted, minute, styled, warned
 
 _KNOWLEDGE = "Knowledge, loaded at every spawn"
 _LEFT_OUT = "Knowledge over the budget, given only when a prompt bears on it"
@@ -36,14 +36,14 @@ _OTHERS = {
 @click.option("--scope", type=click.Choice(["shared", "local", "user"]))
 @click.option("--tag", help="Only those with this tag.")
 @json_option
-def list_command(tiers: tuple[Tier, ...], scope: str | None, tag: str | None) -> Result:
+def list_command(tiers: tuple[Tier, ...], scope: str | None, tag: str | None) -> Output:
     """List what is in memory."""
     with workspace() as memory:
         notes = [n for n in memory.notes(*dict.fromkeys(tiers)) if scope in (None, n.scope)]
         notes = [note for note in notes if not tag or fold(tag.lstrip("#")) in map(fold, note.tags)]
         warnings, fit = memory.warnings(), fit_of(memory)
         sources = memory.state.sources.by_memory()
-    return Result(
+    return Output(
         data={
             "memories": [described(n, sources[n.id], n.id in fit.whole) for n in notes],
             "warnings": [{"path": path, "cause": cause} for path, cause in warnings],
@@ -91,7 +91,7 @@ def _line(note: Note, fit: Fit) -> str:
 @click.command("show")
 @click.argument("memory_id", metavar="ID", shell_complete=complete_id)
 @json_option
-def show_command(memory_id: str) -> Result:
+def show_command(memory_id: str) -> Output:
     """Show one memory. The start of an id will do."""
     with workspace() as memory:
         note, fit = memory.find(memory_id), fit_of(memory)
@@ -105,7 +105,7 @@ def show_command(memory_id: str) -> Result:
     ]
     if error := note.details.get("error"):
         lines.append(f"\n{dim('Matched to:')}\n{error}")
-    return Result(data, lines, warned(note.warnings))
+    return Output(data, lines, warned(note.warnings))
 
 
 @click.command("history")
@@ -122,7 +122,7 @@ def show_command(memory_id: str) -> Result:
 @json_option
 def history_command(
     message: str | None, transcript: str | None, session: str | None, around: int
-) -> Result:
+) -> Output:
     """Show a conversation, or what surrounds a search hit.
 
     With no arguments, shows the current session or else the latest. Tool output is left out.
@@ -140,15 +140,15 @@ def history_command(
             about += " · this one"
         lines.append(f"{role} {dim(about)}\n  " + turn.text.replace("\n", "\n  ") + "\n")
     messages = [fields_of(turn, "role", "uuid", "line", "text", "at") for turn in turns]
-    return Result({"messages": messages}, lines)
+    return Output({"messages": messages}, lines)
 
 
 @click.command("load")
 @click.option("--agent", default="main", show_default=True, help="An agent type, such as Explore.")
 @click.option("--host", type=click.Choice(hosts.NAMES), default=hosts.DEFAULT, show_default=True)
 @json_option
-def load_command(agent: str, host: str) -> Result:
+def load_command(agent: str, host: str) -> Output:
     """Print exactly what an agent is given at its start."""
     with workspace() as memory:
         text, _ = memory.index.with_repair(load, host, agent.lower(), os.getcwd())
-    return Result({"text": text, "units": utf16_length(text)}, [text])
+    return Output({"text": text, "units": utf16_length(text)}, [text])

@@ -17,7 +17,7 @@ from tiers.project.paths import Project, require_project
 from tiers.system.errors import TiersError
 from tiers.workspace import Workspace, opened
 
-from .output import Result, say, warned
+from .output import Output, say, warned
 
 
 def _note_for_printing(context: click.Context, option: click.Parameter, is_given: bool) -> bool:
@@ -61,13 +61,13 @@ def workspace() -> Iterator[Workspace]:
         yield memory
 
 
-def brief_of(write: Callable[[Workspace], str]) -> Result:
+def brief_of(write: Callable[[Workspace], str]) -> Output:
     """Give an expected error in place of a brief, since failing would abort the slash command."""
     try:
         with workspace() as memory:
-            return Result(lines=[write(memory)])
+            return Output(lines=[write(memory)])
     except TiersError as error:
-        return Result(lines=[f"There is no brief: {error}"])
+        return Output(lines=[f"There is no brief: {error}"])
 
 
 def transcript_of(memory: Workspace, path: str | None, session: str | None) -> str:

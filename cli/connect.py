@@ -18,14 +18,14 @@ from tiers.semantic.instructions import given_to
 from tiers.system.errors import TiersError
 
 from .common import dry_run_option, json_flag, json_option, repeatable, workspace
-from .output import Result, counted, warned
+from .output import Output, counted, warned
 
 
 @click.command("import")
 @click.argument("path", type=click.Path(path_type=Path))
 @dry_run_option
 @json_option
-def import_command(path: Path, dry_run: bool) -> Result:
+def import_command(path: Path, dry_run: bool) -> Output:
     """Bring in notes from another tool, or from `export`.
 
     PATH is an auto-memory folder, a Serena folder, CLAUDE.md, AGENTS.md, Cursor rules, or an
@@ -39,7 +39,7 @@ def import_command(path: Path, dry_run: bool) -> Result:
     with workspace() as memory:
         done = import_path(memory, path, dry_run)
     added = f"{'Would import' if dry_run else 'Imported'} {counted(len(done.added), 'note')}"
-    return Result(
+    return Output(
         data=vars(done) | {"skipped": [{"path": name, "cause": why} for name, why in done.skipped]},
         lines=[f"{added}, {len(done.updated)} updated, {done.known} already known."],
         remarks=warned(f"{name} {why}" for name, why in done.skipped),
@@ -63,7 +63,7 @@ def import_command(path: Path, dry_run: bool) -> Result:
 )
 @dry_run_option
 @json_flag(help="With --to or --stop, print JSON.")
-def export_command(start: tuple[str, ...], stop: tuple[str, ...], dry_run: bool) -> Result:
+def export_command(start: tuple[str, ...], stop: tuple[str, ...], dry_run: bool) -> Output:
     """Print every memory as JSON lines, or write out shared rules.
 
     With --to, shared notes reach agents that run without Tiers. FILE is a Markdown file, which gets
@@ -78,13 +78,13 @@ def export_command(start: tuple[str, ...], stop: tuple[str, ...], dry_run: bool)
     with workspace() as memory:
         if not start and not stop:
             lines = (json.dumps(record, ensure_ascii=False) for record in export(memory))
-            return Result(lines=list(lines))
+            return Output(lines=list(lines))
         started = [name_of(memory.project, path) for path in start]
         stopped = [name_of(memory.project, path) for path in stop]
         if set(started) & set(stopped):
             raise click.UsageError("Give a file to --to or to --stop, not both.")
         done = publish(memory, started, stopped, dry_run)
-    result = Result(
+    result = Output(
         data={"rules": done.rules, "changed": done.changed},
         lines=[f"{'Would change' if dry_run else 'Changed'} {name}" for name in done.changed],
         next_step=f"Commit this with {memory.project.store_name}/, so that teammates get it.",
@@ -112,7 +112,7 @@ def _hosts_that_miss(here: Project) -> Iterator[str]:
 
 
 @click.command("mcp")
-def mcp_command() -> Result:
+def mcp_command() -> Output:
     """Serve the memory over MCP on stdio. Needs the mcp extra.
 
     \b
@@ -126,4 +126,4 @@ def mcp_command() -> Result:
             "The MCP server needs its SDK; install Tiers with the `mcp` extra."
         ) from None
     build_server(hosts.mcp_folder()).run("stdio")
-    return Result()
+    return Output()

@@ -13,14 +13,14 @@ from tiers.text.clean import clean
 from tiers.workspace import opened
 
 from .common import json_option, project, workspace
-from .output import Result, counted, dim, styled
+from .output import Output, counted, dim, styled
 
 _COLOURS = {"ok": "green", "note": "yellow", "warning": "yellow", "problem": "red", "error": "red"}
 
 
 @click.command("doctor")
 @json_option
-def doctor_command() -> Result:
+def doctor_command() -> Output:
     """Check that everything works, and say how to mend what does not.
 
     Exits 1 if there is a problem.
@@ -34,12 +34,12 @@ def doctor_command() -> Result:
         if finding.remedy:
             lines.append(" " * (width + 11) + dim(finding.remedy))
     has_problem = any(finding.status == "problem" for finding in findings)
-    return Result({"findings": findings}, lines, code=int(has_problem))
+    return Output({"findings": findings}, lines, code=int(has_problem))
 
 
 @click.command("lint")
 @json_option
-def lint_command() -> Result:
+def lint_command() -> Output:
     """Find damaged, leaking, stale and contradictory notes.
 
     Exits 1 on an error. It is offline, and works in a fresh clone without `init`, as in CI.
@@ -54,4 +54,4 @@ def lint_command() -> Result:
     errors = sum(problem.severity == "error" for problem in problems)
     total = f"{counted(errors, 'error')}, {counted(len(problems) - errors, 'warning')}."
     remark = total if problems else "No problems."
-    return Result({"problems": problems}, lines, [remark], code=int(errors > 0))
+    return Output({"problems": problems}, lines, [remark], code=int(errors > 0))

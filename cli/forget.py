@@ -8,7 +8,7 @@ from tiers.exchange.targets import keeping_current
 from tiers.semantic.remember import forget
 
 from .common import complete_id, dry_run_option, flag, json_option, project, repeatable, workspace
-from .output import Result, counted, say, step_line
+from .output import Output, counted, say, step_line
 
 
 @click.command("forget")
@@ -40,7 +40,7 @@ def forget_command(
     secrets: bool,
     quote: str | None,
     dry_run: bool,
-) -> Result:
+) -> Output:
     """Remove memories. They are not learned again.
 
     \b
@@ -63,14 +63,14 @@ def forget_command(
         return _purge(ids, texts, dry_run)
     with workspace() as memory:
         notes = forget(memory, list(ids), dry_run)
-    return Result(
+    return Output(
         data={"forgotten": [note.id for note in notes]},
         lines=[step_line("forgot", note.id, note.title) for note in notes],
         next_step="`tiers undo` brings it back.",
     )
 
 
-def _purge(ids: tuple[str, ...], texts: tuple[str, ...], dry_run: bool) -> Result:
+def _purge(ids: tuple[str, ...], texts: tuple[str, ...], dry_run: bool) -> Output:
     from tiers.review.user_purge import purge_everywhere
 
     with keeping_current(project(), say):
@@ -79,10 +79,10 @@ def _purge(ids: tuple[str, ...], texts: tuple[str, ...], dry_run: bool) -> Resul
         f"{'Would purge' if dry_run else 'Purged'} the text and {counted(len(gone), 'memory')}. "
         "Git history and the host's own transcripts are not Tiers' to change."
     )
-    return Result({"forgotten": gone}, notices=[notice])
+    return Output({"forgotten": gone}, notices=[notice])
 
 
-def _scrub(dry_run: bool) -> Result:
+def _scrub(dry_run: bool) -> Output:
     from tiers.review.leaks import ROTATE, scrub_secrets
 
     here = project()
@@ -93,20 +93,20 @@ def _scrub(dry_run: bool) -> Result:
             f"{'Would mask' if dry_run else 'Masked'} secrets in {leaks}.",
             f"Git history and the host's own transcripts still have them. {ROTATE}",
         ]
-    result = Result({"forgotten": [], "secrets": dict(leaks.places)}, notices=notices)
+    result = Output({"forgotten": [], "secrets": dict(leaks.places)}, notices=notices)
     if left:
         names = ", ".join(here.shown(note.path) for note in left)
         result.failure = f"Serena's settings make these read-only, so edit them yourself: {names}"
     return result
 
 
-def _forget_quoted(name: str, quote: str) -> Result:
+def _forget_quoted(name: str, quote: str) -> Output:
     from tiers.worker.quoted import forget_quoted
 
     with workspace() as memory:
         note, outcome = forget_quoted(memory, name, quote)
     data = {"forgotten": outcome.replaced, "overridden": outcome.overrides}
     if not outcome.overrides:
-        return Result(data, [step_line("retracted", note.id, note.title)])
+        return Output(data, [step_line("retracted", note.id, note.title)])
     remark = "It no longer loads for the user. Its file stays until they run `tiers optimize`."
-    return Result(data, [step_line("overrode", note.id, outcome.note.was[0])], [remark])
+    return Output(data, [step_line("overrode", note.id, outcome.note.was[0])], [remark])

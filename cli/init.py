@@ -19,7 +19,7 @@ from tiers.system.files import is_within
 
 from .common import flag, json_option, project, repeatable
 from .first_read import learn_the_past, what_was_learned
-from .output import Result, counted, is_interactive, say, wants_json
+from .output import Output, counted, is_interactive, say, wants_json
 
 
 @click.command("init")
@@ -46,7 +46,7 @@ from .output import Result, counted, is_interactive, say, wants_json
 @json_option
 def init_command(
     hosts: tuple[str, ...], for_user: bool, thinker: str | None, embed: str | None
-) -> Result:
+) -> Output:
     """Set up this project, and learn from its past sessions.
 
     It is safe to run again, and does not touch your other settings.
@@ -91,17 +91,17 @@ def init_command(
         remarks.append("The slash commands need `tiers` on your PATH; install it with pipx or uv.")
     data = {"store": here.store, "settings": done.settings, "steps": learned.steps}
     ready = "Ready. Start a new session and work as usual; `tiers status` shows what is learned."
-    return Result(data | {"importable": others}, lines, remarks, next_step=ready)
+    return Output(data | {"importable": others}, lines, remarks, next_step=ready)
 
 
 @click.command("uninstall")
 @flag("--user", "for_user", help="Also remove what `init --user` added, for all projects.")
 @json_option
-def uninstall_command(for_user: bool) -> Result:
+def uninstall_command(for_user: bool) -> Output:
     """Remove the hooks and skills. Memories stay."""
     here = project()
     removed = uninstall(here, for_user)
     lines = [f"removed {'from ' if p.endswith('.json') else ''}{here.shown(p)}" for p in removed]
     store, history = here.shown(here.store), here.shown(here.state_folder)
     remark = f"Memories remain in {store}, and history in {history}."
-    return Result({"removed": removed}, lines, [remark])
+    return Output({"removed": removed}, lines, [remark])

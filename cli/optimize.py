@@ -24,7 +24,7 @@ from .common import (
     unmatched,
     workspace,
 )
-from .output import Result, counted, is_interactive, step_lines, wants_json
+from .output import Output, counted, is_interactive, step_lines, wants_json
 from .review import card, review
 
 _OUTCOMES: dict[Choice, str] = {
@@ -64,7 +64,7 @@ def optimize_command(
     brief: bool,
     dry_run: bool,
     **answers: tuple[str, ...],
-) -> Result:
+) -> Output:
     """Review what to share, keep, mend or delete.
 
     In a terminal it asks about the proposals that matter most; elsewhere it lists them. Each flag
@@ -93,7 +93,7 @@ def optimize_command(
     rejected = [decision.proposal.id for decision in decisions if decision.is_rejected]
     left = len(found) - len(accepted) - len(rejected)
     here = memory.project
-    result = Result(
+    result = Output(
         data={"accepted": accepted, "rejected": rejected, "open": left, "steps": steps},
         lines=step_lines(steps, most=50),
         notices=unmatched(here, (given.partition("=")[2] for given in path)),
@@ -140,12 +140,12 @@ def _given(
     return list(decisions.values())
 
 
-def _list(memory: Workspace, found: list[Proposal], is_whole: bool) -> Result:
+def _list(memory: Workspace, found: list[Proposal], is_whole: bool) -> Output:
     # Each diff takes a rehearsal, so only the form that was asked for is made.
     if wants_json():
-        return Result({"proposals": [_described(memory, proposal) for proposal in found]})
+        return Output({"proposals": [_described(memory, proposal) for proposal in found]})
     if not found:
-        return Result(remarks=["Nothing to review."])
+        return Output(remarks=["Nothing to review."])
     shown = found if is_whole else found[:AT_ONCE]
     lines = [card(memory, found, number, proposal.id) for number, proposal in enumerate(shown)]
     if rest := found[len(shown) :]:
@@ -154,7 +154,7 @@ def _list(memory: Workspace, found: list[Proposal], is_whole: bool) -> Result:
         f"{counted(len(found), 'proposal')}. Answer with --share, --keep, --delete, --accept or "
         "--reject and an id, or --yes; or run `tiers optimize` in a terminal."
     )
-    return Result(lines=lines, remarks=[remark])
+    return Output(lines=lines, remarks=[remark])
 
 
 def _described(memory: Workspace, proposal: Proposal) -> dict[str, object]:

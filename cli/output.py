@@ -25,8 +25,8 @@ _ORDER = ("learned", "promoted", "recorded", "shared")
 
 
 @dataclass
-class Result:
-    """What a command has to tell. With --json, `data` is printed in place of the next three.
+class Output:
+    """The result of a command. With --json, `data` is printed in place of the next three.
 
     `lines` are for stdout, and `remarks` for stderr, as is `next_step`, for which a dry run says
     that it was one. `notices` go to stderr even with --json. A `failure` is told last, and exits 1.
@@ -41,7 +41,7 @@ class Result:
     code: int = 0
 
 
-def print_result(result: Result) -> None:
+def print_result(result: Output) -> None:
     """Print what a command returned. One that has several results calls this for each."""
     if wants_json() and result.data is not None:
         lines: Iterable[str] = [json.dumps(result.data, default=asdict)]
@@ -152,9 +152,9 @@ def step_line(verb: str, memory: str, text: str, used: int = 0) -> str:
     return f"{shown}  {dim(f'{memory:8}')}  {fitted(text, len(verb) + 12 + used)}"
 
 
-def learned_result(learned: Learned) -> Result:
+def learned_result(learned: Learned) -> Output:
     new = {step.memory for step in learned.steps if step.verb != "reinforced"}
-    result = Result(
+    result = Output(
         data={"change": learned.change, "steps": learned.steps},
         lines=step_lines(
             [s for s in learned.steps if s.verb != "reinforced" or s.memory not in new]

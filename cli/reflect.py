@@ -21,7 +21,7 @@ from .common import (
     session_option,
     workspace,
 )
-from .output import Result, counted, learned_result, progress
+from .output import Output, counted, learned_result, progress
 from .piped import piped_text
 
 
@@ -51,7 +51,7 @@ def reflect_command(
     brief: bool,
     answer: str | None,
     dry_run: bool,
-) -> Result:
+) -> Output:
     """Learn from a session, and write a reflection on it.
 
     Reads the current session, or else the latest. Running it again changes nothing.

@@ -25,7 +25,7 @@ from .common import (
     transcript_of,
     workspace,
 )
-from .output import Result, dim, step_line, styled
+from .output import Output, dim, step_line, styled
 from .piped import piped_output
 
 
@@ -61,17 +61,17 @@ def reflexion_command() -> None:
 @json_option
 def _draft_or_find(
     words: tuple[str, ...], transcript: str | None, session: str | None, brief: bool
-) -> Result:
+) -> Output:
     if brief:
         return brief_of(lambda m: brief_of_fixes(m, transcript_of(m, transcript, session)))
     with workspace() as memory:
         if not words:
             note = lesson_from_session(memory, transcript_of(memory, transcript, session))
-            return Result(_described(note), [_card(note)])
+            return Output(_described(note), [_card(note)])
         notes = look_up(memory, " ".join(words))
     if not notes:
-        return Result({"lessons": []}, remarks=["No lesson matches."])
-    return Result({"lessons": list(map(_described, notes))}, ["\n\n".join(map(_card, notes))])
+        return Output({"lessons": []}, remarks=["No lesson matches."])
+    return Output({"lessons": list(map(_described, notes))}, ["\n\n".join(map(_card, notes))])
 
 
 @reflexion_command.command("add")
@@ -89,20 +89,20 @@ def _draft_or_find(
 @flag("--shared", help="Put it where git shares it.")
 @flag("--user", help="Keep it for all your projects.")
 @json_option
-def add(severity: str, tags: tuple[str, ...], shared: bool, user: bool, **parts: str) -> Result:
+def add(severity: str, tags: tuple[str, ...], shared: bool, user: bool, **parts: str) -> Output:
     """Record a lesson."""
     if parts["error"] == "-":
         parts["error"] = _piped()
     fields = {"severity": severity, "tags": tags}
     with workspace() as memory:
         note = record(memory, Lesson(**parts), scope_of(shared, user), fields)
-    return Result({"id": note.id, "path": note.path}, [step_line("recorded", note.id, note.title)])
+    return Output({"id": note.id, "path": note.path}, [step_line("recorded", note.id, note.title)])
 
 
 @reflexion_command.command("match")
 @click.option("--command", "failing", default="", help="The command that printed it.")
 @json_option
-def match(failing: str) -> Result:
+def match(failing: str) -> Output:
     """Match an error on stdin, and explain the verdict. Exits 1 if no lesson applies."""
     failure = Failure(failing, safe_text(_piped()[-100_000:]))
     with workspace() as memory:
@@ -117,11 +117,11 @@ def match(failing: str) -> Result:
     if not best:
         about = f" to “{failure.salient[0]}”" if failure.salient else ": there is no error text"
         reasons = [f"Not {verdict.lesson}: {verdict.reason}." for verdict in others]
-        return Result(data, remarks=[f"No lesson applies{about}.", *reasons], code=1)
+        return Output(data, remarks=[f"No lesson applies{about}.", *reasons], code=1)
     lines = []
     for note, verdict in zip(notes, best, strict=True):
         lines += [_card(note), dim(f"Matched “{verdict.line}”: {verdict.reason}.")]
-    return Result(data, lines)
+    return Output(data, lines)
 
 
 def _piped() -> str:

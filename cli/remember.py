@@ -35,7 +35,7 @@ from .common import (
     unmatched,
     workspace,
 )
-from .output import Result, is_interactive, step_line, step_lines, warned
+from .output import Output, is_interactive, step_line, step_lines, warned
 from .piped import piped_text
 
 _VERBS = {"ADD": "learned", "UPDATE": "updated", "DELETE": "retracted", "NOOP": "reinforced"}
@@ -85,7 +85,7 @@ def remember_command(
     strict: bool,
     quote: str | None,
     **guarded: Any,
-) -> Result:
+) -> Output:
     """Remember something for every later agent.
 
     A repeat reinforces, and a correction replaces. TEXT of - reads stdin.
@@ -120,16 +120,16 @@ def remember_command(
     )
 
 
-def _described(memory: Workspace, outcome: Outcome) -> Result:
+def _described(memory: Workspace, outcome: Outcome) -> Output:
     note, is_retraction = outcome.note, outcome.op == "DELETE"
     links = {name: getattr(outcome, name) for name in ("conflicts", "replaced", "overrides")}
     data = {"op": outcome.op, "id": note.id, "status": note.status, **links}
     if note.status == "candidate" and not is_retraction:
         remark = f"It is a candidate. {held_back(note)}"
-        return Result(data, [step_line("noted", note.id, note.text)], [remark])
+        return Output(data, [step_line("noted", note.id, note.text)], [remark])
     text = note.was[0] if is_retraction and outcome.overrides else note.text
     line = step_line(_VERBS[outcome.op], note.id, text)
-    return Result(data, [line], list(_consequences(memory, outcome)))
+    return Output(data, [line], list(_consequences(memory, outcome)))
 
 
 def _consequences(memory: Workspace, outcome: Outcome) -> Iterator[str]:
@@ -163,7 +163,7 @@ def _settle(other: Note) -> str:
     metavar="GLOB",
     help="Give it only when such a file comes up; may repeat. '' lifts the limit.",
 )
-def edit_command(memory_id: str, pin: bool | None, paths: tuple[str, ...], **flags: bool) -> Result:
+def edit_command(memory_id: str, pin: bool | None, paths: tuple[str, ...], **flags: bool) -> Output:
     """Share, pin or limit a memory, or open it in your editor.
 
     Editing the file directly works just as well, but is not in `tiers log`.
@@ -181,15 +181,15 @@ def edit_command(memory_id: str, pin: bool | None, paths: tuple[str, ...], **fla
     with workspace() as memory:
         note, steps = adjust(memory, memory_id, next(iter(scopes), None), pin, paths or None)
     if not steps:
-        return Result(remarks=["Nothing changed."])
-    return Result(
+        return Output(remarks=["Nothing changed."])
+    return Output(
         lines=step_lines(steps),
         remarks=unmatched(memory.project, paths),
         next_step=f"It is in {memory.project.shown(note.path)}; `tiers undo` reverts this.",
     )
 
 
-def _open_in_editor(memory_id: str) -> Result:
+def _open_in_editor(memory_id: str) -> Output:
     with workspace() as memory:
         note = memory.find(memory_id)
         if not is_interactive() and not (os.getenv("VISUAL") or os.getenv("EDITOR")):
@@ -215,4 +215,4 @@ def _open_in_editor(memory_id: str) -> Result:
             os.unlink(name)
             raise
         os.unlink(name)
-    return Result(remarks=remarks)
+    return Output(remarks=remarks)

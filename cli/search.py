@@ -13,7 +13,7 @@ from tiers.views.search import ALL_TIERS, AllProjects, Filters, Searcher, Search
 from tiers.workspace import opened
 
 from .common import flag, json_option, project, repeatable
-from .output import Result, print_result, say, styled
+from .output import Output, print_result, say, styled
 from .piped import piped_lines
 from .plain_search import DEFAULT_LIMIT, shown
 
@@ -39,7 +39,7 @@ def search_command(
     until: datetime | None,
     limit: int,
     all_projects: bool,
-) -> Result:
+) -> Output:
     """Search all four tiers, past conversations included.
 
     QUERY of - reads one query a line. `tiers history ID` shows what surrounds a message.
@@ -56,18 +56,18 @@ def search_command(
         return _answer(Searcher(memory, filters), query, limit)
 
 
-def _answer(searcher: Searcher | AllProjects, words: tuple[str, ...], limit: int) -> Result:
-    def result(query: str) -> Result:
+def _answer(searcher: Searcher | AllProjects, words: tuple[str, ...], limit: int) -> Output:
+    def result(query: str) -> Output:
         hits = searcher.search(query, limit)
         lines = (shown(hit, query, styled) for hit in hits)
         remarks = [] if hits else ["Nothing matches."]
-        return Result({"results": list(map(_described, hits))}, lines, remarks)
+        return Output({"results": list(map(_described, hits))}, lines, remarks)
 
     if words != ("-",):
         return result(" ".join(words))
     for line in piped_lines(limits.QUERY_CHARS):
         print_result(result(line))
-    return Result()
+    return Output()
 
 
 def _iso(day: datetime | None) -> str:

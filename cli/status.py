@@ -11,7 +11,7 @@ from tiers.views.report import write_report
 from tiers.views.status import Status, status_of
 
 from .common import flag, json_option, workspace
-from .output import Result, counted, dim, fitted, styled
+from .output import Output, counted, dim, fitted, styled
 
 _BAR = 20
 _COLOURS = {"note": "yellow", "problem": "red"}
@@ -19,11 +19,11 @@ _COLOURS = {"note": "yellow", "problem": "red"}
 
 @click.command("status")
 @json_option
-def status_command() -> Result:
+def status_command() -> Output:
     """Show the state of the memory on one screen."""
     with workspace() as memory:
         status = status_of(memory)
-    return Result(status, _screen(status))
+    return Output(status, _screen(status))
 
 
 @click.command("report")
@@ -35,14 +35,14 @@ def status_command() -> Result:
 )
 @flag("--open", "launch", help="Open it in the browser.")
 @json_option
-def report_command(output: str | None, launch: bool) -> Result:
+def report_command(output: str | None, launch: bool) -> Output:
     """Write one HTML page of the whole memory, and print its path."""
     with workspace() as memory:
         path = os.path.abspath(output or memory.project.state_file("report.html"))
         write_report(memory, path)
     if launch:
         click.launch(path)
-    return Result({"path": path}, [path])
+    return Output({"path": path}, [path])
 
 
 def _screen(status: Status) -> Iterator[str]:

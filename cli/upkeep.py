@@ -15,7 +15,7 @@ from tiers.worker.run import upkeep
 
 from .common import Number, dry_run_option, json_option, project, workspace
 from .output import (
-    Result,
+    Output,
     counted,
     learned_result,
     model_progress,
@@ -28,7 +28,7 @@ from .output import (
 
 @click.command("upkeep")
 @json_option
-def upkeep_command() -> Result:
+def upkeep_command() -> Output:
     """Do the worker's job now: read, learn and index."""
     with model_progress() as advance:
         learned = upkeep(project(), progress, advance=advance)
@@ -40,7 +40,7 @@ def upkeep_command() -> Result:
 
 @click.command("watch")
 @json_option
-def watch_command() -> Result:
+def watch_command() -> Output:
     """Follow transcripts and hand edits until Ctrl-C.
 
     The hooks do the same work unseen; this is for watching it, or for a host without hooks.
@@ -49,14 +49,14 @@ def watch_command() -> Result:
 
     def report(learned: Learned) -> None:
         data = {"change": learned.change, "steps": learned.steps} if learned.steps else None
-        print_result(Result(data, step_lines(learned.steps), notices=[learned.failure]))
+        print_result(Output(data, step_lines(learned.steps), notices=[learned.failure]))
 
     here, stop = project(), threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     say(f"Watching {here.root}. Ctrl-C stops.")
     watch(here, stop, report)
-    return Result()
+    return Output()
 
 
 @click.command("prune")
@@ -68,7 +68,7 @@ def watch_command() -> Result:
 )
 @dry_run_option
 @json_option
-def prune_command(older_than: float | None, dry_run: bool) -> Result:
+def prune_command(older_than: float | None, dry_run: bool) -> Output:
     """Remove old records and faded candidates.
 
     Knowledge and lessons are never pruned. The worker does this by itself.
@@ -76,4 +76,4 @@ def prune_command(older_than: float | None, dry_run: bool) -> Result:
     with workspace() as memory, revising(memory, "prune", dry_run) as revision:
         pruned = [note.id for note in prune(revision, cited_records(memory), older_than)]
     total = f"{'Would prune' if dry_run else 'Pruned'} {counted(len(pruned), 'file')}."
-    return Result({"pruned": pruned}, step_lines(revision.change.steps), [total])
+    return Output({"pruned": pruned}, step_lines(revision.change.steps), [total])

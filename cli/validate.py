@@ -16,7 +16,7 @@ from tiers.transient.validate import FAIL, CheckResult, ValidationRequest, valid
 from tiers.workspace import Workspace
 
 from .common import Number, json_option, repeatable, workspace
-from .output import Result, dim, is_interactive, styled, wants_json
+from .output import Output, dim, is_interactive, styled, wants_json
 
 _COLOURS = {"pass": "green", "fail": "red", "unchecked": "yellow", "partial": "yellow"}
 
@@ -55,7 +55,7 @@ def validate_command(
     criteria: tuple[str, ...],
     timeout: float | None,
     transcript: str | None,
-) -> Result:
+) -> Output:
     """Check the work, and record the result.
 
     The status is pass, fail, or partial if something was not checked. Only fail exits 1. Inside a
@@ -90,7 +90,7 @@ def validate_command(
         )
         done = validate(memory, request, _show_progress)
     status = styled(done.status, fg=_COLOURS[done.status], bold=True)
-    result = Result(done, [f"Status: {status}"], code=int(done.status == FAIL))
+    result = Output(done, [f"Status: {status}"], code=int(done.status == FAIL))
     if done.path:
         result.remarks.append(f"The record is {memory.project.shown(done.path)}")
     else:

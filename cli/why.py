@@ -12,7 +12,7 @@ from tiers.views.guards import GuardRecord, Meeting, met_by
 from tiers.views.why import Provenance, provenance_of
 
 from .common import complete_id, json_option, workspace
-from .output import Result, counted, dim, fitted, minute, styled
+from .output import Output, counted, dim, fitted, minute, styled
 
 _MOST_SOURCES = 10
 
@@ -21,16 +21,16 @@ _MOST_SOURCES = 10
 @click.argument("memory_id", metavar="[ID]", required=False, shell_complete=complete_id)
 @click.option("--command", "line", help="Say which guards this command would meet. It is not run.")
 @json_option
-def why_command(memory_id: str | None, line: str | None) -> Result:
+def why_command(memory_id: str | None, line: str | None) -> Output:
     """Say where a memory came from, and every change since."""
     if (memory_id is None) == (line is None):
         raise click.UsageError("Give either an ID or --command.")
     with workspace() as memory:
         if memory_id is None:
             meeting = met_by(memory, line or "")
-            return Result(meeting, _meeting_lines(meeting))
+            return Output(meeting, _meeting_lines(meeting))
         found = provenance_of(memory, memory_id)
-    return Result(found.described(), [*_origin_lines(memory.project, found), *_later_lines(found)])
+    return Output(found.described(), [*_origin_lines(memory.project, found), *_later_lines(found)])
 
 
 def _meeting_lines(meeting: Meeting) -> list[str]:

@@ -72,7 +72,7 @@ def test_vectors_expire_with_their_messages(shop):
     say(shop, "Where is the quokka?", "2020-01-01T00:00:00Z")
     say(shop, "Where is the wombat?")
     ids = dict(shop.sql("SELECT text, id FROM messages"))
-    path = shop.history / "vectors.db"
+    path = Path(shop.project.cache_folder, "vectors.db")
     with closing(open_vectors(str(path))) as db:
         for animal in ("quokka", "wombat"):
             db.execute("INSERT INTO vectors VALUES (?, ?)", (animal, animal))

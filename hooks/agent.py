@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # Seconds that a hook waits for a writer, and spends indexing, before it serves what it has.
 _PATIENCE, _ALLOWANCE = 0.3, 1.5
+_REVIEW_SKILL = ("/optimize", "/tiers:optimize", "$optimize")
 
 
 class Agent:
@@ -72,5 +73,13 @@ class Agent:
         except OSError:
             pass
 
-    def is_watching(self) -> bool:
-        return os.path.exists(f"{self.agent_file}.watch")
+    def note_review(self, prompt: str) -> None:
+        """Record that the user started a review, without which no sandboxed agent may apply one."""
+        if prompt.lstrip().startswith(_REVIEW_SKILL):
+            try:
+                write_text(f"{self.agent_file}.reviewing", "")
+            except OSError:
+                pass
+
+    def is_reviewing(self) -> bool:
+        return os.path.exists(f"{self.agent_file}.reviewing")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from tiers.guards.armed import Armed, saved_guards
 from tiers.hosts.hook_events import BeforeTool, Reply
 from tiers.project import inbox
-from tiers.system.files import read_text, remove, write_text
+from tiers.system.files import read_text, write_text
 
 from .agent import Agent
 
@@ -25,7 +25,7 @@ def on_before_tool(agent: Agent, event: BeforeTool) -> Reply:
             line = as_posix(line)
         hits = hits_for_command(guards, line)
         hits += hits_for_edits(guards, event.edits, agent.project, event.caller.folder)
-        if hits and (stopping := _stopping(agent, hits, event.command)):
+        if hits and (stopping := _stopping(agent, hits)):
             return Reply(deny=reason(stopping))
     # What is one quoted word to a POSIX shell can be several commands to PowerShell.
     if event.command.startswith("tiers ") and not (event.is_powershell or event.leaves_sandbox):
@@ -33,16 +33,6 @@ def on_before_tool(agent: Agent, event: BeforeTool) -> Reply:
 
         return Reply(allow=is_preapproved(event.command))
     return Reply()
-
-
-def on_command_passed(agent: Agent, command: str) -> None:
-    """Report the learned guards that were overridden for this command, and so were wrong."""
-    path = f"{agent.agent_file}.overrode"
-    mark, *guards = read_text(path).split() or [""]
-    if guards and mark == _checksum(command):
-        remove(path)
-        for guard in guards:
-            _post(agent, guard, "passed")
 
 
 def _guards_for(agent: Agent) -> list[Armed]:
@@ -58,7 +48,7 @@ def _guards_for(agent: Agent) -> list[Armed]:
     return [guard for guard in guards if is_for(guard.agents, agent.agent_type)]
 
 
-def _stopping(agent: Agent, hits: list[Hit], command: str) -> list[Hit]:
+def _stopping(agent: Agent, hits: list[Hit]) -> list[Hit]:
     """Return the hits that stop this call: the strict ones, and those new to this agent."""
     path = f"{agent.agent_file}.stopped"
     known = read_text(path).split()
@@ -70,27 +60,19 @@ def _stopping(agent: Agent, hits: list[Hit], command: str) -> list[Hit]:
             for name in ids:
                 _post(agent, name, "stopped")
         else:
-            _note_override(agent, [hit for hit in hits if not hit.is_reminder], known, command)
+            _note_override(agent, [hit for hit in hits if not hit.is_reminder], known)
     except OSError:
         # With nothing written down, a second try would be stopped too, and so would every other.
         return [hit for hit in stopping if hit.guard.is_strict]
     return stopping
 
 
-def _note_override(agent: Agent, hits: list[Hit], known: list[str], command: str) -> None:
+def _note_override(agent: Agent, hits: list[Hit], known: list[str]) -> None:
     for name in {hit.guard.id for hit in hits}:
         if f"{name}!" not in known:
             write_text(f"{agent.agent_file}.stopped", f"{name}!\n", append=True)
             _post(agent, name, "overridden")
-    if learned := [hit.guard.id for hit in hits if hit.guard.is_learned and hit.is_telling]:
-        write_text(f"{agent.agent_file}.overrode", " ".join([_checksum(command), *learned]))
 
 
 def _post(agent: Agent, guard: str, kind: str) -> None:
     inbox.post(agent.project, "outcome", guard, kind, "")
-
-
-def _checksum(command: str) -> str:
-    from zlib import crc32
-
-    return str(crc32(command.encode()))

@@ -16,7 +16,6 @@ from tiers.text.powershell import as_posix
 from tiers.text.shell_line import commands_in
 
 from .agent import Agent
-from .reviewing import is_reviewing
 
 # The host allows a hook ten seconds.
 _PATIENCE = 8
@@ -28,7 +27,7 @@ def on_handover(agent: Agent, event: AfterTool) -> str:
     typed = [c.arguments for c in commands if c.program in ("tiers", "tiers.exe")]
     if not typed or not (requests := take_requests(agent.project, event.output)):
         return ""
-    order = {"requests": requests, "typed": typed, "is_reviewing": is_reviewing(agent)}
+    order = {"requests": requests, "typed": typed, "is_reviewing": agent.is_reviewing()}
     with TemporaryFile() as given, TemporaryFile() as printed:
         given.write(json.dumps(order).encode())
         given.seek(0)

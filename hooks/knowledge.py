@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from tiers.hosts.hook_events import overflows
 from tiers.project.activity import BRIEFED, RECALLED, count_use
-from tiers.reflexion.pasted import pasted_output
 from tiers.text.markup import framed
 
 from .agent import Agent
-from .reviewing import note_review
 
 _RECALLED = "From the project's memory, possibly relevant:"
 
@@ -28,14 +26,14 @@ def on_prompt(agent: Agent, prompt: str) -> str:
         return ""
     from tiers.semantic.recall import for_prompt
 
-    note_review(agent, prompt)
+    agent.note_review(prompt)
     seen = agent.seen()
     found = agent.using_index(lambda i: for_prompt(i, prompt, agent.agent_type, seen))
     return _given(agent, found, _pasted_lessons(agent, prompt, seen))
 
 
 def on_files(agent: Agent, paths: list[str], is_read: bool = False) -> str:
-    from tiers.semantic.recall import for_paths
+    from tiers.semantic.by_path import for_paths
     from tiers.semantic.render import WITH_A_READ
 
     seen = agent.seen()
@@ -48,6 +46,8 @@ def on_files(agent: Agent, paths: list[str], is_read: bool = False) -> str:
 
 def _pasted_lessons(agent: Agent, prompt: str, seen: set[str]) -> list[tuple[str, str]]:
     """Return the id and text of each new lesson for an error that a prompt quotes."""
+    from tiers.reflexion.pasted import pasted_output
+
     output = pasted_output(prompt)
     if not output:
         return []

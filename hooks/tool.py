@@ -7,7 +7,6 @@ import os
 from tiers.hosts.hook_events import AfterTool
 from tiers.project.handover import MARK
 from tiers.system import IS_WINDOWS
-from tiers.text.symptoms import has_failed
 
 from .agent import Agent
 
@@ -41,6 +40,8 @@ def _as_on_disk(agent: Agent, paths: list[str]) -> list[str]:
 
 def _lessons_for(agent: Agent, event: AfterTool) -> str:
     """Return the lessons for a failure that are new to this agent."""
+    from tiers.text.symptoms import has_failed
+
     is_error, has_exit_code = event.outcome == "failed", event.outcome != "unknown"
     if not has_failed(event.command, event.output, is_error=is_error, has_exit_code=has_exit_code):
         return ""

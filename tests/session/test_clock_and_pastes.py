@@ -1,6 +1,7 @@
 """A wrong clock or a long paste does not cost the user a rule."""
 
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from records import assistant, user

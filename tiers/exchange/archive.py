@@ -17,6 +17,7 @@ from rapidfuzz import fuzz
 from tiers.exchange.other_tools import Item, read_other_tool
 from tiers.index.catalog import all_notes
 from tiers.language.relation import Relation
+from tiers.language.wording import wording
 from tiers.notes.compose import compose, file_name, patch_fields
 from tiers.notes.folders import candidates_folder
 from tiers.notes.kinds import Status, Tier
@@ -103,7 +104,7 @@ class _Importer:
         notes = all_notes(revision.workspace.index)
         self._texts: dict[str, list[Note]] = {}
         for note in notes:
-            self._texts.setdefault(_wording(note.text), []).append(note)
+            self._texts.setdefault(wording(note.text), []).append(note)
         self._by_key = {note.details.get("key"): note for note in notes if note.origin == IMPORTED}
 
     def add(self, item: Item) -> None:
@@ -133,11 +134,11 @@ class _Importer:
                 folder, item.title or item.text, header, item.text, IMPORTED, source
             )
             self._result.added.append(note.id)
-        self._texts.setdefault(_wording(item.text), []).append(note)
+        self._texts.setdefault(wording(item.text), []).append(note)
 
     def restore(self, record: _Exported) -> None:
         revision = self._revision
-        is_copy = record.status != "record" and _wording(record.text) in self._texts
+        is_copy = record.status != "record" and wording(record.text) in self._texts
         if is_copy or revision.get(record.id):
             self._result.known += 1
             return
@@ -162,7 +163,7 @@ class _Importer:
 
     def _is_known(self, item: Item, earlier: Note | None) -> bool:
         text = item.text
-        same = self._texts.get(_wording(text), [])
+        same = self._texts.get(wording(text), [])
         if earlier and earlier.scope == "local":
             # A change of one word, or of when the rule loads, must not pass for a repeat.
             is_alike = (earlier.paths, earlier.on_request) == (item.paths, item.on_request)
@@ -236,7 +237,3 @@ def _records(source: Path) -> Iterator[_Exported]:
             f"Line {error.lineno} of {source} is not a JSON object, so nothing was imported; "
             "mend or remove it."
         ) from None
-
-
-def _wording(text: str) -> str:
-    return " ".join(text.casefold().split())

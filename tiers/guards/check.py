@@ -24,15 +24,11 @@ _MOST_SHOWN = 5
 
 
 class Hit:
-    """A guard that a call meets. It `is_reminder` if the call is fine once a step is done.
+    """A guard that a call meets. It `is_reminder` if the call is fine once a step is done."""
 
-    It `is_telling` if the line's passing would show that the guarded command works.
-    """
-
-    def __init__(self, guard: Armed, *, is_reminder: bool = False, is_telling: bool = False):
+    def __init__(self, guard: Armed, *, is_reminder: bool = False) -> None:
         self.guard = guard
         self.is_reminder = is_reminder
-        self.is_telling = is_telling
 
 
 def hits_for_command(guards: list[Armed], line: str) -> list[Hit]:
@@ -48,7 +44,7 @@ def hits_for_command(guards: list[Armed], line: str) -> list[Hit]:
             # A line that throws a command's errors away is ready for it to fail.
             met = [command for command in met if not command.hides_errors]
         if met:
-            hits.append(Hit(guard, is_telling=met[0].decides_status or not met[0].hides_errors))
+            hits.append(Hit(guard))
         elif any(runs(c, words, guard.unless) for c in commands for words in guard.before):
             hits.append(Hit(guard, is_reminder=True))
     return hits

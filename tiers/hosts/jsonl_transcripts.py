@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import suppress
@@ -22,7 +21,6 @@ from tiers.text.digests import digest
 _BATCH_BYTES = 32_000_000
 _TAIL_BYTES = 256
 _OPENING_RECORDS = 200
-_DEEPEST_FOLDER = 3
 
 
 class JsonlTranscripts(Transcripts):
@@ -58,15 +56,6 @@ class JsonlTranscripts(Transcripts):
         return WatchedFolder(
             self.folder(), lambda path: path.endswith(".jsonl") and self.path_part in path
         )
-
-    def some_launch_folders(self) -> Iterator[str]:
-        top = self.folder()
-        for folder, inner, names in os.walk(top):
-            sessions = [name for name in names if name.endswith(".jsonl")]
-            if sessions or folder[len(top) :].count(os.sep) >= _DEEPEST_FOLDER:
-                inner.clear()
-            if sessions and (found := launch_folder(Path(folder, max(sessions)))):
-                yield found
 
     def can_resume(self, source: str, cursor: Cursor) -> bool:
         with open_transcript(source) as file:

@@ -6,12 +6,13 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from tiers import hosts
 from tiers.hosts.events import Event
 from tiers.project.paths import Project, find_project
-from tiers.system.files import is_within
+from tiers.system.files import is_within, stamp_of
 
 
 @dataclass
@@ -91,13 +92,15 @@ class Transcripts(ABC):
         """Return the id of the session that is running this command, or nothing."""
         return os.getenv(self.session_variable, "")
 
-    def some_launch_folders(self) -> Iterable[str]:
-        """Return folders in which sessions ran, as far as a glance at the transcripts tells."""
-        return []
-
 
 def host_of(source: str) -> str:
     """Return the name of the host that wrote a source, or nothing if none recognises it."""
+    return _host_at(source, stamp_of(source))
+
+
+# A backlog asks several times about each file, and the answer takes opening it.
+@lru_cache(maxsize=4096)
+def _host_at(source: str, _stamp: int) -> str:
     for name in hosts.NAMES:
         if hosts.transcripts(name).recognises(source):
             return name
@@ -127,12 +130,6 @@ def current_session() -> str | None:
     """Return the id of the agent's session that is running this command, if one is."""
     sessions = (hosts.transcripts(name).current_session() for name in hosts.NAMES)
     return next(filter(None, sessions), None)
-
-
-def session_folders() -> Iterator[str]:
-    """Yield some of the folders in which the user has run an agent."""
-    for name in hosts.NAMES:
-        yield from hosts.transcripts(name).some_launch_folders()
 
 
 def is_in_project(project: Project, folder: str) -> bool:

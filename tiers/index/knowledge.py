@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from tiers.index.index import Index
-from tiers.text.terms import fts_query
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,9 +72,9 @@ def sections_with_keys(index: Index, keys: list[str]) -> list[IndexedSection]:
     return list(map(IndexedSection, index.db.execute(query, keys)))
 
 
-def sections_with_terms(index: Index, wanted: list[str], limit: int) -> list[IndexedSection]:
+def sections_matching(index: Index, query: str, limit: int) -> list[IndexedSection]:
     best = "SELECT rowid FROM knowledge_terms WHERE knowledge_terms MATCH ? ORDER BY rank LIMIT ?"
-    rows = index.db.execute(f"{_SELECT} AND sections.row IN ({best})", (fts_query(wanted), limit))
+    rows = index.db.execute(f"{_SELECT} AND sections.row IN ({best})", (query, limit))
     return list(map(IndexedSection, rows))
 
 

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from tiers.exchange.publish import drift
 from tiers.index.overrides import all_overridden, overridden_by
 from tiers.language.relation import DECISIVE, Relation
+from tiers.language.wording import wording
 from tiers.notes import serena
 from tiers.notes.note import Note
 from tiers.project.paths import Project
@@ -94,7 +95,7 @@ def _pair_problems(project: Project, knowledge: list[Note]) -> Iterator[Problem]
 
 def _is_duplicate(pair: Pair) -> bool:
     # `load` gives only one of two notes with the same words, however many statements they hold.
-    if pair.older.text.casefold() == pair.newer.text.casefold():
+    if wording(pair.older.text) == wording(pair.newer.text):
         return True
     return pair.older.is_one_statement and pair.newer.is_one_statement
 

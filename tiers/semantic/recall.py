@@ -1,23 +1,20 @@
-"""The few memories that bear on a prompt or a file, or none. On the hook path."""
+"""The few memories that bear on a prompt, or none. On the hook path."""
 
 from __future__ import annotations
 
-import os
-import time
 from math import log, pow
 
 from tiers.index.index import Index
 from tiers.index.knowledge import (
     IndexedSection,
-    sections_covering,
-    sections_with_keys,
-    sections_with_terms,
+    sections_matching,
     uses_of,
 )
 from tiers.index.refresh import refresh
-from tiers.semantic.render import ELSEWHERE, caveats, entry, is_for
+from tiers.semantic.by_path import Recalled, covering, recall_limit, recalled
+from tiers.semantic.render import is_for
 from tiers.system import limits
-from tiers.text.terms import is_cjk, terms
+from tiers.text.terms import fts_query, is_cjk, terms
 
 _EVERYDAY_WEIGHT = 0.3
 # What a term counts for in a note's triggers or related words: as a match, and as a use.
@@ -30,9 +27,6 @@ _BAR, _TRIGGER_BAR = 0.8, 0.12
 _SHORT_PROMPT_WORDS = 12
 _LEAST_SIZE = 40
 _POOL = 30
-_MOST_ELSEWHERE = 2000
-_OLD_DAYS = 90
-Recalled = list[tuple[str, str]]
 
 
 def for_prompt(index: Index, prompt: str, agent: str, seen: set[str]) -> Recalled:
@@ -47,55 +41,21 @@ def for_prompt(index: Index, prompt: str, agent: str, seen: set[str]) -> Recalle
     named = [word.strip("@`'\",.:;()") for word in text.split() if "/" in word or "." in word[:-1]]
     found = []
     if named:
-        found = _covering(index, named[:20], agent, seen)
+        found = covering(index, named[:20], agent, seen)
     bar = _bar(size, text)
     telling = [term for term, weight in weights.items() if weight > _EVERYDAY_WEIGHT]
     if telling:
-        scored = [(_score(weights, s), s) for s in sections_with_terms(index, telling, _POOL)]
+        pool = sections_matching(index, fts_query(telling), _POOL)
+        scored = [(_score(weights, s), s) for s in pool]
         scored = [(score, s) for score, s in scored if score >= bar and is_for(s.agents, agent)]
-        found += [_recalled(section) for section in _best(scored) if section.key not in seen]
-    return list(dict(found).items())[: _limit(index)]
-
-
-def for_paths(index: Index, paths: list[str], agent: str, seen: set[str]) -> Recalled:
-    """Notes whose `paths` cover one of these files."""
-    refresh(index, "semantic", by_folders=True)
-    return _covering(index, paths, agent, seen)
+        found += [recalled(section) for section in _best(scored) if section.key not in seen]
+    return list(dict(found).items())[: recall_limit(index)]
 
 
 def _best(scored: list[tuple[float, IndexedSection]]) -> list[IndexedSection]:
     """Return the sections that come near the top score, best first."""
     scored.sort(key=lambda pair: -pair[0])
     return [section for score, section in scored if score >= 0.7 * scored[0][0]]
-
-
-def _covering(index: Index, paths: list[str], agent: str, seen: set[str]) -> Recalled:
-    shown = (index.project.shown(path).replace(os.sep, "/") for path in paths)
-    names = [name.encode(errors="replace").decode() for name in shown]
-    found = [section for name in names for section in sections_covering(index, name)]
-    found += _left_for_later(index, seen, names)
-    new = {s.key: s for s in found if s.key not in seen and is_for(s.agents, agent)}
-    return list(map(_recalled, list(new.values())[: _limit(index)]))
-
-
-def _left_for_later(index: Index, seen: set[str], names: list[str]) -> list[IndexedSection]:
-    """Return what the spawn left out as being about other packages, if some files are in those."""
-    marked = {key.removeprefix(ELSEWHERE) for key in seen if key.startswith(ELSEWHERE)} - seen
-    if not marked:
-        return []
-    from tiers.project.packages import package_of
-    from tiers.semantic.areas import named_paths
-
-    root = index.project.root
-    sections = sections_with_keys(index, sorted(marked)[:_MOST_ELSEWHERE])
-    named = {section.key: named_paths(root, section.text) for section in sections}
-    packages = {name: package_of(root, name) for name in set().union(*named.values())}
-    reached = {
-        path
-        for path, package in packages.items()
-        if any(f"{name}/".startswith(f"{package or path}/") for name in names)
-    }
-    return [section for section in sections if reached.intersection(named[section.key])]
 
 
 def _score(weights: dict[str, float], section: IndexedSection) -> float:
@@ -136,14 +96,3 @@ def _bar(size: int, prompt: str) -> float:
     if not prompt.isascii():
         words += sum(map(is_cjk, prompt)) // 3
     return _BAR + 0.13 * log(size / _LEAST_SIZE) + 1.5 * log(max(1, words / _SHORT_PROMPT_WORDS))
-
-
-def _recalled(section: IndexedSection) -> tuple[str, str]:
-    marks = caveats(section.stale)
-    if section.day < time.strftime("%Y-%m-%d", time.gmtime(time.time() - _OLD_DAYS * 86400)):
-        marks.append(f"from {section.day}")
-    return section.key, entry(section.id, section.text, marks)
-
-
-def _limit(index: Index) -> int:
-    return int((index.get("settings") or {}).get("recall_limit", 0))

@@ -6,12 +6,14 @@ The record that it leaves is written by `transient/reflection.py`.
 from __future__ import annotations
 
 import json
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from tiers.hosts.reader import check_readable
+from tiers.index.indexer import SETTLING_SECONDS
 from tiers.learning.apply import Extraction
 from tiers.learning.brief import knowledge_brief
 from tiers.learning.jobs.extract import read
@@ -28,6 +30,7 @@ from tiers.session.locate import with_subagents
 from tiers.system.locks import Lock
 from tiers.system.templates import render
 from tiers.transient.reflection import RECORD_SECTIONS, Sections, write_reflection
+from tiers.worker.backlog import helped
 from tiers.worker.launch import wake_worker
 from tiers.worker.learn import Learned, Run
 from tiers.worker.run import Progress
@@ -116,8 +119,9 @@ def reading(
     try:
         with Lock(project.state_file(WORKER_LOCK), LONG_WAIT):
             waiting = unread(workspace.state, _with_subagents(transcripts))
-            read(workspace, progress(waiting))
-            yield
+            with helped(workspace, waiting):
+                read(workspace, progress(waiting))
+                yield
     finally:
         if inbox.waiting(project) and not workspace.state.is_read_only:
             wake_worker(project)
@@ -149,6 +153,9 @@ def _conclude(
             )
 
     learned = run.finish(found, write_record)
+    # The next hook would otherwise have to read what was just written.
+    time.sleep(SETTLING_SECONDS)
+    workspace.refresh()
     return Reflection(learned, records[0], workspace.state.cursors.skipped(transcripts))
 
 

@@ -34,6 +34,7 @@ from tiers.system.files import stamp_of, write_text
 from tiers.system.locks import Busy, Lock
 from tiers.text.digests import short_digest
 from tiers.text.width import shorten
+from tiers.worker.backlog import helped
 from tiers.worker.learn import Advance, Learned, Run
 from tiers.worker.thinker_choice import tell_once
 from tiers.workspace import Workspace, opened
@@ -127,13 +128,15 @@ def _sweep(workspace: Workspace) -> list[str]:
 
 
 def _read_all(workspace: Workspace, transcripts: list[str], progress: Progress) -> None:
-    for path in progress(unread(workspace.state, dict.fromkeys(transcripts))):
-        try:
-            read(workspace, [path])
-        except sqlite3.DatabaseError:
-            raise
-        except Exception as error:  # noqa: BLE001 - one file must not stop the others
-            log_failure(workspace.project, "transcripts", error)
+    waiting = unread(workspace.state, dict.fromkeys(transcripts))
+    with helped(workspace, waiting):
+        for path in progress(waiting):
+            try:
+                read(workspace, [path])
+            except sqlite3.DatabaseError:
+                raise
+            except Exception as error:  # noqa: BLE001 - one file must not stop the others
+                log_failure(workspace.project, "transcripts", error)
 
 
 def prepare_for_hooks(workspace: Workspace) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
-from tiers.language.relation import Relation, relate
+from tiers.language.relation import says_the_same
 from tiers.reflexion.lesson import UNREVIEWED, lesson_of
 from tiers.review.effects import (
     Prevent,
@@ -67,6 +67,6 @@ def from_validations(survey: Survey) -> Iterator[Proposal]:
 def _is_known(survey: Survey, key: str, text: str) -> bool:
     return any(
         note.details.get("key") == key
-        or (note.text[:12] == text[:12] and relate(note.text, text) is Relation.SAME)
+        or (note.text[:12] == text[:12] and says_the_same(note.text, text))
         for note in survey.knowledge
     ) or survey.instructions.says(text.partition(f" ({_PREVENTS}")[0])

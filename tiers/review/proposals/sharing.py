@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from tiers.language.meaning import claim_of
-from tiers.language.relation import Relation, relate
+from tiers.language.relation import says_the_same
 from tiers.language.rule_patterns import stands_alone
 from tiers.notes.folders import is_sharing_ignored
 from tiers.notes.note import Note
@@ -133,4 +133,4 @@ def _disputes(rule: str, remark: str) -> bool:
         return False
     is_turned = common & own.denied != common & later.denied
     is_changed = is_turned or later.withdraws or later.changes
-    return is_changed and relate(rule, remark) is not Relation.SAME
+    return is_changed and not says_the_same(rule, remark)

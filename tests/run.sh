@@ -15,7 +15,9 @@ opencode1=$tools/node_modules/opencode-ai/bin/opencode.exe
 [ ! -x "$tools/node_modules/.bin/opencode2" ] || export OPENCODE2_BIN="$tools/node_modules/.bin/opencode2"
 [ ! -f "$tools/model/tokenizer.json" ] || export TIERS_TEST_MODEL="$tools/model"
 
-set -- "$bin/pytest" --quiet --numprocesses auto "$@"
+# Tests often wait for a worker, so one more process than there are cores keeps them busy.
+processes=$(($(getconf _NPROCESSORS_ONLN) + 1))
+set -- "$bin/pytest" --quiet --numprocesses "$processes" "$@"
 if "$bin/python" tests/drive_claude.py isolate true 2>/dev/null; then
     exec "$bin/python" tests/drive_claude.py isolate "$@"
 fi

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tiers.exchange.headings import passages_in
+from tiers.exchange.other_tools import passages_in
 from tiers.notes.block import as_item, items_in, with_block
 from tiers.notes.note import Place, parse_note
 from tiers.notes.sections import sections_of
@@ -50,7 +50,7 @@ def test_no_word_is_lost_or_repeated(sizes):
 def test_a_comment_in_code_is_text_when_loaded_imported_or_exported(rule):
     text = f"<!-- it`s hidden -->\n{rule}\n<!-- so is\n`this` -->"
     assert [part.text for part in sections(text)] == [f"Ops\n{rule}"]
-    assert [passage.text for passage in passages_in(text)] == [rule]
+    assert [passage for _, passage in passages_in(text)] == [rule]
     exported = with_block(None, as_item(rule)).decode()
     assert items_in(exported) == ["- " + rule.replace("\n", "\n  ")]
 

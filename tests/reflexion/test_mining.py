@@ -4,8 +4,8 @@ import pytest
 from records import assistant, bash, edit, failing, tool, user
 from shop import DATA, MISSING_YAML
 
+from tiers.learning.jobs.extract import read
 from tiers.reflexion.record import fixes_in
-from tiers.worker.learn import read
 
 FIXED = [
     *failing("python app.py", MISSING_YAML),

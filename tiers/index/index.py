@@ -1,4 +1,4 @@
-"""The index of notes: a cache of the files that is checked against them on every use.
+"""The index of notes: a cache of the files that is checked against them before it is used.
 
 `refresh` does the checking, and `indexer` the writing.
 """

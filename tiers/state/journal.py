@@ -1,4 +1,4 @@
-"""The only writer of memory files.
+"""The one writer of changes to notes.
 
 A change stages its files beside their targets, commits one database transaction, and then
 renames. Before the commit a crash leaves the old state; after it, the next run finishes the

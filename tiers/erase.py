@@ -71,7 +71,9 @@ def follow_user_history(project: Project, state: State) -> None:
         if state.meta.get("enrolled") != ascii(project.main):
             _enrol(project, state)
         with opened_user_history() as history:
-            purges = [p for p in history.purges() if not state.meta.get(_FOLLOWED + p.key)]
+            # What is read again after the history was lost is blanked as it is read.
+            recent = (p for p in history.purges() if p.at >= state.meta.get("lost_at"))
+            purges = [p for p in recent if not state.meta.get(_FOLLOWED + p.key)]
         if purges:
             _follow(project, state, purges)
 

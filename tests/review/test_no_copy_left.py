@@ -76,3 +76,29 @@ def test_a_word_that_tiers_puts_in_every_file_purges_no_note(shop):
     shop.run("remember", "Deploy on Tuesdays.")
     shop.run("forget", "--purge", "--text", "origin")
     assert shop.knowledge() == ["Deploy on Tuesdays."]
+
+
+def test_a_short_name_with_a_stop_is_purged(shop):
+    shop.run("remember", "Never print the .env file.")
+    shop.run("remember", "Use a virtual environment.")
+    shop.run("forget", "--purge", "--text", ".env")
+    assert shop.knowledge() == ["Use a virtual environment."]
+
+
+def test_a_purge_reaches_the_history_of_a_user_note_written_by_hand(shop, home):
+    folder = home / ".local/share/tiers"
+    (folder / "knowledge").mkdir(parents=True, exist_ok=True)
+    (folder / "knowledge/mine.md").write_text("Always call the client Nightjar.\n")
+    shop.run("remember", "--user", "Always call the client Nightjar.")
+    assert b"Nightjar" in (folder / "history/history.db").read_bytes()
+    shop.run("forget", "--purge", "--text", "Nightjar")
+    assert b"Nightjar" not in (folder / "history/history.db").read_bytes()
+
+
+def test_a_note_that_a_purge_leaves_alone_keeps_its_copy(shop):
+    other = "Deploy on Tuesdays, and tell the team first."
+    shop.note("local/other.md", other)
+    shop.note("local/first.md", "---\nid: abcd1234\n---\nDeploy on Tuesdays\n")
+    shop.run("forget", "--purge", "abcd1234")
+    shop.git("clean", "-xfdq")
+    assert shop.knowledge() == [other]

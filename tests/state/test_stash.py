@@ -90,3 +90,13 @@ def test_one_shared_note_in_a_dropped_stash_is_restored_by_a_hook(shop, is_stage
     shop.git("stash", "drop")
     assert RULES[0] in shop.spawn()
     shop.settle()
+
+
+def test_taking_one_file_from_a_stash_does_not_give_up_on_the_rest(shop):
+    paths = keep(shop, RULES)
+    shop.git("stash", "--all")
+    assert shop.knowledge() == []
+    shop.git("restore", "--source=stash@{0}^3", "--", paths[0])
+    assert shop.knowledge() == RULES[:1]
+    shop.git("stash", "drop")
+    assert shop.knowledge() == RULES

@@ -43,6 +43,7 @@ def purge(
     with Lock(project.state_file(WORKER_LOCK), LONG_WAIT), opened(project) as workspace:
         ids = [workspace.live_or_retired(prefix)[1] for prefix in prefixes]
         users_ids, users_words = _users_share(workspace, ids, texts)
+        # The texts go from everywhere. A memory's own wordings go only from records and history.
         named = _pattern(texts)
         either = _pattern([*texts, *(t for name in ids for t in _wordings(workspace, name))])
         with revising(workspace, "purge", dry_run) as revision:
@@ -56,7 +57,7 @@ def purge(
         workspace.close_caches()
         erase(workspace.state, revision.change, ids, partial(either.sub, PURGED), spared)
     if users_ids or users_words:
-        _tell_other_projects(users_ids, users_words)
+        _tell_other_projects(users_ids, users_words, named)
     return ids
 
 
@@ -72,8 +73,11 @@ def _wordings(workspace: Workspace, note_id: str) -> list[str]:
 
 
 def _pattern(texts: Sequence[str]) -> Pattern:
-    bare = sorted({text.strip(" .…\n") for text in texts} - {PURGED}, key=len, reverse=True)
-    choices = (r"\s+".join(map(re.escape, t.split())) for t in bare if len(t) >= _SHORTEST_TEXT)
+    # A copy may lack a final stop, or end in "…". In a name as short as `.env`, the stop counts.
+    pairs = ((text.strip(), text.strip(" .…\n")) for text in texts if text != PURGED)
+    words = {bare if len(bare) >= _SHORTEST_TEXT else whole for whole, bare in pairs} - {""}
+    longest_first = sorted(words, key=len, reverse=True)
+    choices = (r"\s+".join(map(re.escape, text.split())) for text in longest_first)
     return re.compile("|".join(choices) or "(?!)", re.I)
 
 
@@ -121,9 +125,10 @@ def _users_share(
     return ids, wordings
 
 
-def _tell_other_projects(ids: list[str], wordings: list[str]) -> None:
+def _tell_other_projects(ids: list[str], wordings: list[str], named: Pattern) -> None:
     with opened_user_history(for_writing=True) as history:
         history.purge(ids, sorted(set(map(print_of, wordings)) - {""}))
+        history.scrub(partial(named.sub, PURGED))
         roots = history.projects()
     # Opening a project has it follow the purge. One that cannot be opened now does so later.
     for root in filter(os.path.isdir, roots):

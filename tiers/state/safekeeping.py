@@ -135,8 +135,10 @@ class Keeper:
             if home not in self._private:
                 kind = "reflexion" if name.startswith("reflexion") else "knowledge"
                 path = self._path(kind, "local", os.path.basename(name))
+            if write_refusal(self._project, path):
+                continue
             self.spares.drop(home, name)
-            if not os.path.lexists(path) and not write_refusal(self._project, path):
+            if not os.path.lexists(path):
                 write_atomically(path, spare.data, private=True)
                 # A note that has no date of its own takes the file's.
                 os.utime(path, (spare.modified, spare.modified))
@@ -152,11 +154,23 @@ class Keeper:
             line += " What was shared but never merged is back as local; see `tiers optimize`."
         return [line] if count else []
 
+    def drop_holding(self, has_text: Callable[[str], object]) -> None:
+        """Drop the copies with a purged text, except those of notes that the purge left alone."""
+        for home in self.spares.homes():
+            for name, stamp in self.spares.stamps(home).items():
+                path = self._path(home, name)
+                is_left_alone = path in self._notes and stamp == stamp_of(path)
+                if not is_left_alone and has_text(decode(self.spares.get(home, name).data).text):
+                    self.spares.drop(home, name)
+
     def _still_away(self) -> dict[tuple[str, str], str]:
         """Stop waiting for files that are back, and for the rest of a stash that was popped."""
         away = self.spares.away()
         back = {key for key in away if os.path.lexists(self._path(*key))}
         popped = {away[key] for key in back} - {_A_BRANCH, _NOTHING}
+        if popped:
+            # A file can also be taken from a stash that stays.
+            popped -= {stash.commit for stash in self._stashed.values()}
         for key, holder in away.items():
             if key in back:
                 self.spares.mark_back(*key)
@@ -275,13 +289,10 @@ def following(project: Project, paths: dict[str, bool], patience: float) -> Iter
 
 
 def drop_copies(project: Project, has_text: Callable[[str], object]) -> None:
-    """Drop the copies that have a purged text. Their files may be in a stash or other worktrees."""
-    for path in filter(os.path.exists, (_database(project, False), _database(project, True))):
-        with holding_spares(path, PATIENCE) as spares:
-            for home in spares.homes():
-                for name in spares.stamps(home):
-                    if has_text(decode(spares.get(home, name).data).text):
-                        spares.drop(home, name)
+    for is_users in (False, True):
+        if os.path.exists(_database(project, is_users)):
+            with _keeper(project, is_users, PATIENCE) as keeper:
+                keeper.drop_holding(has_text)
 
 
 def without_secrets(data: bytes) -> bytes:

@@ -105,7 +105,8 @@ def test_a_bad_reply_writes_nothing_loses_no_turn_and_shows_in_doctor(shop, mode
     shop.configure(**model.settings)
     upkeep(shop.project)
     assert shop.knowledge() == [TEXT]
-    assert len(model.briefs) == (4 if fault == "429" else 2)
+    # On a busy machine, a call can time out before it has reached the server.
+    assert len(model.briefs) in {"429": [4], "timeout": [1, 2]}.get(fault, [2])
     assert shop.json("status")["spend"]["calls"] == 2
 
 

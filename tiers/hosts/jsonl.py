@@ -36,7 +36,7 @@ def open_transcript(path: str) -> Iterator[BinaryIO]:
     if os.path.exists(path) and not os.path.isfile(path):
         raise TiersError(f"Cannot read the transcript {path}, which is not a file; check the path.")
     try:
-        file = open(path, "rb", buffering=1 << 20)  # noqa: SIM115
+        file = open(path, "rb", buffering=1 << 16)  # noqa: SIM115
     except OSError as error:
         raise TiersError(
             f"Cannot read the transcript {path} ({error.strerror}); check the path and its "

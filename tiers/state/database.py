@@ -99,8 +99,6 @@ def open_state(project: Project, patience: float = PATIENCE) -> State:
     """Open `state.db`. Where it cannot be written, open a copy that refuses every change."""
     db = open_database(project.state_file("state.db"), MIGRATIONS, patience)
     try:
-        # Each checkpoint waits for the disk, and by default a backlog causes several a second.
-        db.execute("PRAGMA wal_autocheckpoint = 10000")
         state = State(db, is_read_only=bool(db.execute("PRAGMA query_only").fetchone()[0]))
         if not state.meta.get("identity") and not state.is_read_only:
             with state.transaction():

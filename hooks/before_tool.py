@@ -40,7 +40,7 @@ def _guards_for(agent: Agent) -> list[Armed]:
     if guards is None:
         from tiers.guards.arming import arm_guards
 
-        guards = agent.using_index(lambda index: arm_guards(index))
+        guards = agent.using_index(arm_guards)
     if not any(guard.agents for guard in guards):
         return guards
     from tiers.semantic.render import is_for

@@ -5,14 +5,13 @@ A purge, a scrub of secrets and a purge made in another project differ only in w
 
 from __future__ import annotations
 
-import os
 import sqlite3
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from tiers.notes.read import Unreadable, read_bytes, read_note
-from tiers.notes.scan import TIERS, scan
+from tiers.notes.scan import TIERS, note_stamps, scan
 from tiers.project.caches import drop_caches
 from tiers.project.handover import drop_requests
 from tiers.project.paths import Project, user_history
@@ -102,7 +101,7 @@ def _blank_records(change: Change, prints: Prints) -> list[str]:
     """Blank the words in records, and return the ids of the other notes, which are left alone."""
     project, others = change.project, []
     listings = [listing for tier in TIERS for listing in scan(project, tier)]
-    for path in (os.path.join(x.folder, name) for x in listings for name in x.names):
+    for path in note_stamps(listings):
         with suppress(Unreadable):
             note = read_note(project, path)
             if note and note.status != "record":

@@ -20,7 +20,7 @@ from tiers.notes.guard import Guard
 from tiers.notes.kinds import Tier
 from tiers.notes.note import Note, path_id
 from tiers.notes.read import Unreadable, read_note
-from tiers.notes.scan import TIERS, Listing, fingerprint, folder_stamps
+from tiers.notes.scan import TIERS, Listing, fingerprint, folder_stamps, note_stamps
 from tiers.notes.sections import sections_of
 from tiers.project.settings import Settings, load_settings
 from tiers.state.annotations import Annotation, text_key
@@ -75,12 +75,7 @@ def read_context(index: Index) -> None:
 
 def read_files(index: Index, tier: Tier, listings: list[Listing]) -> None:
     deadline = time.monotonic() + index.allowance
-    found = {
-        # A file time centuries away would overflow the column.
-        os.path.join(listing.folder, name): stamp % 2**62
-        for listing in listings
-        for name, stamp in zip(listing.names, listing.stamps, strict=True)
-    }
+    found = note_stamps(listings)
     refused = [
         (os.path.join(listing.folder, name), cause)
         for listing in listings

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from tiers.index.catalog import note_by_id, overriding_notes
 from tiers.index.index import Index
@@ -49,6 +50,10 @@ def all_overridden(
     return {name: statements for name, statements in found.items() if statements}
 
 
+def overridden_in(index: Index) -> dict[str, list[str]]:
+    return all_overridden(overriding_notes(index), partial(note_by_id, index))
+
+
 def in_force(note: Note, passage: str, overridden: list[str]) -> str:
     """Return a passage of a note without some statements, or nothing if it has no others."""
     if overridden and note.is_one_statement:
@@ -62,9 +67,8 @@ def in_force(note: Note, passage: str, overridden: list[str]) -> str:
 
 def apply_overrides(index: Index) -> None:
     """Work out what agents are `given` of each section of knowledge."""
-    newer = overriding_notes(index)
     index.db.execute("UPDATE sections SET given = NULL WHERE given IS NOT NULL")
-    for name, statements in all_overridden(newer, lambda name: note_by_id(index, name)).items():
+    for name, statements in overridden_in(index).items():
         note = note_by_id(index, name)
         for row, text in index.db.execute(_SECTIONS_OF, (name,)).fetchall():
             if note and (given := in_force(note, text, statements)) != text:

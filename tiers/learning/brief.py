@@ -5,12 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import groupby, zip_longest
 from math import ceil
 
-from tiers.index.catalog import note_by_id, overriding_notes
-from tiers.index.overrides import all_overridden, in_force
+from tiers.index.overrides import in_force, overridden_in
 from tiers.language.own_words import own_sentences
 from tiers.learning.trust import LONGEST_TEXT
 from tiers.notes.note import Note
@@ -170,7 +168,7 @@ def _nearest(workspace: Workspace, waiting: list[Turn], habits: list[str]) -> li
 def _described(workspace: Workspace, notes: list[Note]) -> dict[str, str]:
     """Return a line for each note that is still in force, with what a model should know of it."""
     state, index = workspace.state, workspace.index
-    overridden = all_overridden(overriding_notes(index), partial(note_by_id, index))
+    overridden = overridden_in(index)
     sources, declined = state.sources.by_memory(), state.changes.last_steps_if(DECLINED)
     lines = {}
     for note in notes:

@@ -69,6 +69,15 @@ def fingerprint(listings: list[Listing]) -> str:
     return ascii("|".join(parts))
 
 
+def note_stamps(listings: list[Listing]) -> dict[str, int]:
+    """Return each note's stamp by its path, wrapped as `stamp_of` does, to fit a database."""
+    return {
+        os.path.join(listing.folder, name): stamp % 2**62
+        for listing in listings
+        for name, stamp in zip(listing.names, listing.stamps, strict=True)
+    }
+
+
 def folder_stamps(project: Project, tier: Tier, listings: list[Listing]) -> dict[str, int]:
     """Return the stamps that change when a note comes or goes. A missing folder's is 0."""
     stamps = {f: stamp_of(f) if read_refusal(project, f) else 0 for f, _ in roots(project, tier)}

@@ -109,13 +109,14 @@ def _users_share(
     with opened_user_history() as history:
         held = {memory.id: memory.text for memory in history.memories.of_scope("user")}
     live = {note.id: note for note in workspace.notes() if note.scope == "user"}
+    patterns = {text: _pattern([text]) for text in texts}
     ids, wordings = [], []
     for name in {*held, *live}:
         note, kept = live.get(name), held.get(name, "")
         found = [
             text
-            for text in texts
-            if _pattern([text]).search(kept) or (note and _has(note, "", _pattern([text])))
+            for text, pattern in patterns.items()
+            if pattern.search(kept) or (note and _has(note, "", pattern))
         ]
         wordings += found
         # A note written by hand only has the words blanked.

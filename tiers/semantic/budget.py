@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from datetime import date
-from functools import partial
 from heapq import nlargest
 
 from tiers.hosts.hook_events import byte_length, spare_bytes
-from tiers.index.catalog import note_by_id, overriding_notes
 from tiers.index.index import Index
 from tiers.index.knowledge import (
     IndexedSection,
@@ -17,7 +15,7 @@ from tiers.index.knowledge import (
     sections_for_spawn,
     sections_with_paths,
 )
-from tiers.index.overrides import all_overridden
+from tiers.index.overrides import overridden_in
 from tiers.language.wording import wording
 from tiers.notes.block import as_item
 from tiers.notes.values import CRITICAL_IMPORTANCE, MINOR_IMPORTANCE
@@ -132,7 +130,7 @@ def _item(section: IndexedSection) -> str:
 
 def _taken_back(index: Index, instructions: Instructions) -> list[str]:
     """Return a line for each overridden statement that the host still gives from its own files."""
-    overridden = all_overridden(overriding_notes(index), partial(note_by_id, index))
+    overridden = overridden_in(index)
     exported = " ".join(" ".join(instructions.exported | instructions.exported_by_path).split())
     return [
         entry(name, statement, [_TAKEN_BACK])

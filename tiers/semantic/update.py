@@ -28,7 +28,7 @@ from tiers.semantic.displace import (
     protected_among,
 )
 from tiers.semantic.neighbours import Neighbours
-from tiers.semantic.operation import HABIT, INFERRED, RETRACTION, STATED, Author, Operation
+from tiers.semantic.operation import HABIT, INFERRED, PEOPLE, RETRACTION, STATED, Author, Operation
 from tiers.semantic.policy import Permission, decide, guard_with
 from tiers.state.user_history import purged_prints
 from tiers.system.clock import is_later
@@ -114,7 +114,7 @@ class Updater:
         done = displace(revision, outdated, author, None if note.origin == RETRACTION else note)
         note = revision.get(note.id) or note
         overridden = overridden_because_of(revision, note) + done.overridden
-        is_writable = note.scope != "shared" or author in ("reviewer", "person")
+        is_writable = note.scope != "shared" or author in PEOPLE
         if note.origin == RETRACTION and not overridden:
             revision.retire(note, "superseded", "settled")
         elif note.origin and is_writable and not revision.workspace.is_read_only(note):

@@ -15,7 +15,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 
 from tiers.notes.read import Unreadable, read_bytes
-from tiers.notes.scan import TIERS, scan
+from tiers.notes.scan import TIERS, note_stamps, scan
 from tiers.project import held_by_git
 from tiers.project.inbox import tell_user
 from tiers.project.links import write_refusal
@@ -194,10 +194,11 @@ class Keeper:
         safe = {spare.name for spare in gone if self._was_moved(spare)}
         if gone and home not in self._private:
             project, saved = self._project, self.spares.oldest(home)
-            checkout = folder.removesuffix(os.path.normpath(project.store_name))
             safe |= held_by_git.on_its_branch(project, project.main, saved) & names.keys()
-            # In its own worktree, a committed note that is gone was deleted there.
-            safe |= held_by_git.on_its_branch(project, checkout, saved) & {s.name for s in gone}
+            if home != _MAIN_STORE:
+                # In its own worktree, a committed note that is gone was deleted there.
+                checkout = folder.removesuffix(os.path.normpath(project.store_name))
+                safe |= held_by_git.on_its_branch(project, checkout, saved) & {s.name for s in gone}
         for name in safe:
             self.spares.drop(home, name)
         return [spare for spare in gone if spare.name not in safe]
@@ -238,12 +239,7 @@ class Keeper:
     @cached_property
     def _notes(self) -> dict[str, int]:
         """The stamp of every note that is there now."""
-        return {
-            os.path.join(listing.folder, name): stamp % 2**62
-            for tier in TIERS
-            for listing in scan(self._project, tier)
-            for name, stamp in zip(listing.names, listing.stamps, strict=True)
-        }
+        return note_stamps([listing for tier in TIERS for listing in scan(self._project, tier)])
 
     @cached_property
     def _unknown_notes(self) -> set[str]:

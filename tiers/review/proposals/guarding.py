@@ -7,12 +7,7 @@ from collections.abc import Iterator
 from tiers.guards.from_rules import spelled_out_guard
 from tiers.guards.replay import is_too_broad, times_broken
 from tiers.notes.folders import is_sharing_ignored
-from tiers.review.effects import (
-    Disarm,
-    Enforce,
-    Mend,
-    Move,
-)
+from tiers.review.effects import Disarm, Enforce, Mend, Move
 from tiers.review.proposal import Proposal
 from tiers.review.survey import Survey
 from tiers.semantic.instructions import lines_for_every_agent

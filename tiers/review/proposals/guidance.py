@@ -9,9 +9,7 @@ from tiers.hosts.instruction_files import files_for_new_rule, instruction_globs
 from tiers.language.meaning import claim_of
 from tiers.language.relation import DECISIVE, Relation, relate
 from tiers.project.links import may_read
-from tiers.review.effects import (
-    EditFile,
-)
+from tiers.review.effects import EditFile
 from tiers.review.proposal import Proposal
 from tiers.review.survey import Survey
 from tiers.semantic.instructions import guide_lines

@@ -13,9 +13,7 @@ from tiers.notes.scan import scan
 from tiers.project.paths import Project
 from tiers.reflexion.lesson import lesson_of
 from tiers.reflexion.machine import holds_anywhere, machine_fault
-from tiers.review.effects import (
-    Move,
-)
+from tiers.review.effects import Move
 from tiers.review.proposal import Proposal
 from tiers.review.survey import Survey
 from tiers.state.known_projects import known_projects

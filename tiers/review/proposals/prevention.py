@@ -7,9 +7,7 @@ from collections.abc import Iterator
 
 from tiers.language.relation import says_the_same
 from tiers.reflexion.lesson import UNREVIEWED, lesson_of
-from tiers.review.effects import (
-    Prevent,
-)
+from tiers.review.effects import Prevent
 from tiers.review.proposal import Proposal
 from tiers.review.survey import Survey
 from tiers.text.digests import short_digest

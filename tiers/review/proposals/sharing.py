@@ -11,10 +11,7 @@ from tiers.language.rule_patterns import stands_alone
 from tiers.notes.folders import is_sharing_ignored
 from tiers.notes.note import Note
 from tiers.reflexion.lesson import lesson_of
-from tiers.review.effects import (
-    Load,
-    Move,
-)
+from tiers.review.effects import Load, Move
 from tiers.review.proposal import Proposal
 from tiers.review.survey import Survey
 from tiers.semantic.operation import HABIT, INFERRED, MENTIONED, RETRACTION, STATED

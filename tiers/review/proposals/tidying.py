@@ -10,12 +10,7 @@ from dataclasses import replace
 from tiers.index.overrides import all_overridden, closest_statement, named_statements, overridden_by
 from tiers.language.relation import DECISIVE, Relation, relate
 from tiers.notes.note import Note
-from tiers.review.effects import (
-    Mend,
-    Merge,
-    Retire,
-    Supersede,
-)
+from tiers.review.effects import Mend, Merge, Retire, Supersede
 from tiers.review.pairs import Pair, find_pairs
 from tiers.review.proposal import Proposal
 from tiers.review.staleness import Renames, Stale, stale_everywhere

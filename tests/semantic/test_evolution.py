@@ -48,13 +48,6 @@ def test_strength_decays_every_five_turns_across_sessions_and_knowledge_never_ex
     assert (strength(shop), shop.knowledge()) == (0, ["Use tabs."])
 
 
-def test_the_running_summary_is_renewed_every_five_turns(shop):
-    shop.say("Build the discount feature for the cart.", "ok", "ok", "ok")
-    assert not shop.sql("SELECT text FROM summaries")
-    chatter(shop, 1)
-    assert "discount feature" in shop.sql("SELECT text FROM summaries")[0][0]
-
-
 def test_three_mentions_promote_at_the_tenth_turn(shop):
     shop.say(f"Fix login. {ASIDE}", f"Add an index. {ASIDE}", f"Rename it. {ASIDE}")
     assert not shop.knowledge()

@@ -60,7 +60,7 @@ class Settings:
     prune_strength: float = _share(0.2, "Strength under which an old candidate is pruned")
     prune_days: int = _personal(30, "Age at which records and weak candidates are pruned")
     prune_records: int = _personal(100, "Records kept at most")
-    decay_turns: int = _setting(5, "Human turns between summaries and decays")
+    decay_turns: int = _setting(5, "Human turns between decays")
     consolidate_turns: int = _setting(10, "Human turns between merges and promotions")
     prune_turns: int = _setting(25, "Human turns between prunings")
 

@@ -20,11 +20,10 @@ from tiers.text.digests import digest
 
 @dataclass(frozen=True)
 class Move:
-    """Give a note a wider scope, and perhaps a guard."""
+    """Give a note a wider scope."""
 
     note: Note
     scope: Scope
-    guard: Guard | None = None
 
 
 @dataclass(frozen=True)
@@ -131,9 +130,7 @@ def reworded(revision: Revision, note: Note, text: str) -> Note:
 
 def _change_note(revision: Revision, note: Note, effect: _OnNote, text: str) -> None:
     match effect:
-        case Move(_, scope, guard):
-            if guard and guard != note.guard:
-                note = revision.set_fields(note, guard.front_matter())
+        case Move(_, scope):
             moved_to(revision, reworded(revision, note, text), scope)
         case Load():
             # The proposal names no other note, so accepting it is no leave to weaken one.

@@ -10,7 +10,7 @@ from typing import Literal
 from tiers.redaction.redact import redact
 from tiers.review.effects import Merge, Retire, Supersede, apply, reworded
 from tiers.review.proposal import Proposal
-from tiers.review.proposals import guarding, guidance, machine, prevention, sharing, tidying
+from tiers.review.proposals import guarding, guidance, prevention, sharing, tidying
 from tiers.review.survey import Survey
 from tiers.revision import Revision, revising
 from tiers.semantic.moves import limited_to, moved_to
@@ -31,7 +31,6 @@ _FINDERS = (
     guarding.overridden_guards,
     guarding.guards_without_a_line,
     guarding.guards_for_guides,
-    machine.lessons_for_all_projects,
     sharing.rules_to_share,
     guarding.guards_to_share,
     sharing.lessons_to_share,
@@ -70,7 +69,7 @@ def proposals(workspace: Workspace, focus: str = "", reconsider: bool = False) -
     for proposal in (proposal for finder in _FINDERS for proposal in finder(survey)):
         if reconsider or not survey.is_rejected(proposal.key):
             found.setdefault(proposal.id, proposal)
-    offered = machine.without_rivals(_with_questions(list(found.values())))
+    offered = _with_questions(list(found.values()))
     if not wanted:
         return offered
     return [p for p in offered if wanted & set(terms(" ".join([p.kind, p.title, *p.evidence])))]

@@ -101,14 +101,6 @@ class Messages(Queries):
         clause = "transcript = ? AND role = ? ORDER BY id DESC LIMIT ?"
         return self._turns(clause, transcript, role, count)
 
-    def first_and_latest_requests(self, transcript: str, count: int) -> list[Turn]:
-        clause = "transcript = ? AND role = 'user' AND length(text) > 20 ORDER BY id"
-        latest = self._turns(f"{clause} DESC LIMIT ?", transcript, count)
-        return self._turns(f"{clause} LIMIT 1", transcript) + latest[::-1]
-
-    def transcripts_grown_since(self, turn_id: int) -> list[str]:
-        return self._column("SELECT DISTINCT transcript FROM messages WHERE id > ?", turn_id)
-
     def newest_id(self) -> int:
         return int(self._value("SELECT max(id) FROM messages") or 0)
 

@@ -20,7 +20,6 @@ from tiers.revision import Revision, revising
 from tiers.semantic import evolve
 from tiers.semantic.rewind import take_back_rewound
 from tiers.session.expiry import expire_copy
-from tiers.session.summary import summarise_grown
 from tiers.state.changes import Step
 from tiers.state.journal import mark_rankings_changed
 from tiers.transient.prune import prune
@@ -131,7 +130,7 @@ def run_due(revision: Revision) -> list[str]:
     """
     state, settings = revision.state, revision.settings
     steps: dict[str, tuple[int, Callable[[Revision, int], None]]] = {
-        "decay": (settings.decay_turns, _summarise_and_decay),
+        "decay": (settings.decay_turns, evolve.decay),
         "consolidate": (settings.consolidate_turns, _consolidate_and_promote),
         "prune": (settings.prune_turns, _prune),
     }
@@ -146,12 +145,6 @@ def run_due(revision: Revision) -> list[str]:
             state.meta.set(f"turns:{name}", last + periods * every)
             ran.append(name)
     return ran
-
-
-def _summarise_and_decay(revision: Revision, periods: int) -> None:
-    if revision.settings.thinker == "rules":
-        summarise_grown(revision.state)
-    evolve.decay(revision, periods)
 
 
 def _consolidate_and_promote(revision: Revision, _: int) -> None:

@@ -8,7 +8,7 @@ import click
 
 from tiers.notes.note import Note
 from tiers.redaction.redact import safe_text
-from tiers.reflexion.lesson import UNREVIEWED, Lesson, lesson_of
+from tiers.reflexion.lesson import Lesson, lesson_of, review_status
 from tiers.reflexion.match import ErrorOutput, LessonVerdict, best_lessons, verdicts
 from tiers.reflexion.record import SEVERITIES, record
 from tiers.views.search import look_up
@@ -141,8 +141,8 @@ def _verdict(verdict: LessonVerdict) -> dict[str, object]:
 def _card(note: Note) -> str:
     lesson = lesson_of(note)
     marks = f"{note.id}, {note.scope}"
-    if note.details.get("status") == UNREVIEWED:
-        marks += ", unreviewed"
+    if status := review_status(note):
+        marks += f", {status}"
     parts = {"Cause": lesson.cause, "Solution": lesson.solution, "Prevention": lesson.prevention}
     lines = [f"  {label + ':':12}{text}" for label, text in parts.items() if text]
     return "\n".join([f"{styled(lesson.issue, bold=True)} {dim(f'({marks})')}", *lines])

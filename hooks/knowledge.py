@@ -29,7 +29,7 @@ def on_prompt(agent: Agent, prompt: str) -> str:
     agent.note_review(prompt)
     seen = agent.seen()
     found = agent.using_index(lambda i: for_prompt(i, prompt, agent.agent_type, seen))
-    return _given(agent, found, _pasted_lessons(agent, prompt, seen))
+    return _given(agent, found, _lessons(agent, prompt, seen))
 
 
 def on_files(agent: Agent, paths: list[str], is_read: bool = False) -> str:
@@ -44,17 +44,23 @@ def on_files(agent: Agent, paths: list[str], is_read: bool = False) -> str:
     return _given(agent, found, [])
 
 
-def _pasted_lessons(agent: Agent, prompt: str, seen: set[str]) -> list[tuple[str, str]]:
-    """Return the id and text of each new lesson for an error that a prompt quotes."""
+def _lessons(agent: Agent, prompt: str, seen: set[str]) -> list[tuple[str, str]]:
+    """Return the id and text of each new lesson for an error that a prompt quotes or describes."""
     from tiers.reflexion.pasted import pasted_output
+    from tiers.reflexion.described import described_in
 
-    output = pasted_output(prompt)
-    if not output:
+    found, fit = [], "matches this error"
+    if output := pasted_output(prompt):
+        from tiers.reflexion.match import matching_lessons
+
+        found = [v.prepared for v in agent.using_index(lambda i: matching_lessons(i, "", output))]
+    if not found:
+        found, fit = agent.using_index(lambda i: described_in(i, prompt)), "has this symptom"
+    if not found:
         return []
-    from tiers.reflexion.match import lesson_lines, matching_lessons
+    from tiers.reflexion.match import lesson_lines
 
-    best = agent.using_index(lambda index: matching_lessons(index, "", output))
-    return [(v.lesson, "\n".join(lesson_lines(v))) for v in best if v.lesson not in seen]
+    return [(one.id, "\n".join(lesson_lines(one, fit))) for one in found if one.id not in seen]
 
 
 def _given(agent: Agent, recalled: list[tuple[str, str]], lessons: list[tuple[str, str]]) -> str:

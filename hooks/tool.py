@@ -60,4 +60,4 @@ def _lessons_for(agent: Agent, event: AfterTool) -> str:
             inbox.post(agent.project, "outcome", verdict.lesson, "shown", verdict.prepared.version)
     except OSError:
         pass
-    return framed([line for verdict in new for line in lesson_lines(verdict)])
+    return framed([line for verdict in new for line in lesson_lines(verdict.prepared)])

@@ -55,3 +55,10 @@ def is_too_broad(state: State, guard: Guard) -> bool:
 def _stopped_commands(state: State, guard: Guard) -> set[str]:
     patterns = filter(None, map(words_of, guard.commands))
     return {found.call.key for words in patterns for found in passes_of(state, words, guard.unless)}
+
+
+def has_only_failed(state: State, command: str, unless: Sequence[str], failed: list[str]) -> bool:
+    """Return whether a guard would have stopped one of some failed lines, and none that worked."""
+    words = words_of(command)
+    is_met = any(runs(c, words, unless) for line in failed for c in commands_in(line))
+    return is_met and not passes_of(state, words, unless)

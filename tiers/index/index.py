@@ -46,7 +46,7 @@ CREATE VIRTUAL TABLE other_terms USING fts5 (terms, related, triggers, tokenize 
 CREATE TABLE rankings (
     id TEXT PRIMARY KEY, strength REAL, stale TEXT, helped INTEGER, hidden TEXT
 ) WITHOUT ROWID;
-CREATE TABLE signatures (note INTEGER PRIMARY KEY, id TEXT, pattern TEXT, data BLOB);
+CREATE TABLE signatures (note INTEGER PRIMARY KEY, id TEXT, pattern TEXT, symptom TEXT, data BLOB);
 CREATE VIRTUAL TABLE signature_terms USING fts5 (terms, tokenize = 'ascii')
 """
 

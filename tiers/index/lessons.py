@@ -11,7 +11,8 @@ from tiers.text.terms import fts_query
 class PreparedLesson:
     """`lines` are the tokens of the error's key lines; a lesson with none has a `description`.
 
-    `advice` is its solution and prevention, and `card` the lines that an agent is shown.
+    `advice` is its solution and prevention, and `card` the lines that an agent is shown. It has a
+    `status` if no person has reviewed it.
     """
 
     def __init__(
@@ -22,7 +23,7 @@ class PreparedLesson:
         description: str,
         advice: str,
         card: list[str],
-        is_unreviewed: bool,
+        status: str,
         version: str,
         updated: str,
         helped: int = 0,
@@ -33,7 +34,7 @@ class PreparedLesson:
         self.description = description
         self.advice = advice
         self.card = card
-        self.is_unreviewed = is_unreviewed
+        self.status = status
         self.version = version
         self.updated = updated
         self.helped = helped
@@ -55,10 +56,10 @@ def rows_with_terms(index: Index, wanted: list[str], limit: int) -> list[int]:
     return [row for (row,) in index.db.execute(query, (fts_query(wanted), limit))]
 
 
-def add_lesson(index: Index, row: int, lesson: PreparedLesson, pattern: str, terms: str) -> None:
+def add_lesson(index: Index, row: int, lesson: PreparedLesson, pattern: str, terms: str, symptom: str) -> None:
     index.db.execute(
-        "INSERT INTO signatures (note, id, pattern, data) VALUES (?, ?, ?, ?)",
-        (row, lesson.id, pattern, marshal.dumps(vars(lesson))),
+        "INSERT INTO signatures (note, id, pattern, symptom, data) VALUES (?, ?, ?, ?, ?)",
+        (row, lesson.id, pattern, symptom, marshal.dumps(vars(lesson))),
     )
     index.db.execute("INSERT INTO signature_terms (rowid, terms) VALUES (?, ?)", (row, terms))
 
@@ -71,3 +72,8 @@ def drop_outdated_lessons(index: Index) -> None:
 
 def lesson_patterns(index: Index) -> dict[int, str]:
     return dict(index.db.execute("SELECT note, pattern FROM signatures WHERE pattern != ''"))
+
+
+def lesson_symptoms(index: Index) -> dict[int, str]:
+    """Return the terms of the issue of each lesson that quotes no output."""
+    return dict(index.db.execute("SELECT note, symptom FROM signatures WHERE symptom != ''"))

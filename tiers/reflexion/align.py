@@ -59,8 +59,12 @@ def compare(known: list[str], seen: list[str], advice: str) -> tuple[str, str]:
 
     `known` is the lesson's error, `seen` is the new one, and `advice` is the lesson's fix.
     """
+    stable = [token for token in known if not _varies_by_run(token)]
+    fixed = len(stable)
+    # Most pairs are ruled out without aligning them.
+    if sum(map(seen.__contains__, stable)) < 0.5 * fixed:
+        return UNRELATED, ""
     pairs = _common_subsequence(known, seen)
-    fixed = sum(not _varies_by_run(token) for token in known)
     agreed = sum(not _varies_by_run(known[n]) for n, _ in pairs)
     if agreed < max(0.5 * fixed, 1):
         return UNRELATED, ""
@@ -166,6 +170,7 @@ class _GapJudge:
         return name in self.advice.split()
 
 
+@lru_cache(maxsize=8192)
 def _varies_by_run(token: str) -> bool:
     """Whether a token is a location, number, path or hash."""
     return token == "<at>" or _is_number(token) or is_path(token) or _is_hash(token)

@@ -17,7 +17,8 @@ _NAMES = {
 _ANY = "|".join(f"(?P<{part}>{names})" for part, names in _NAMES.items())
 # A heading, a bold label, or a label with a colon.
 _SECTION = re.compile(rf"(?im)^(?:#+ *|[-*] )?[*_]*(?:{_ANY})(?:[*_]*:[*_]*|[*_]* *#* *$)")
-UNREVIEWED = "unreviewed"
+# The `status` of a mined lesson that no person has read: word rules wrote it, or a model did.
+UNREVIEWED, BY_MODEL = "unreviewed", "model-written"
 
 
 @dataclass(frozen=True)
@@ -57,3 +58,9 @@ def lesson_of(note: Note) -> Lesson:
         error=error,
         pattern=note.details.get("pattern", ""),
     )
+
+
+def review_status(note: Note) -> str:
+    """Return how a lesson that no person has reviewed is marked, or nothing."""
+    status = note.details.get("status", "")
+    return status if status in (UNREVIEWED, BY_MODEL) else ""

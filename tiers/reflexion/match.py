@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from tiers.index.index import Index
 from tiers.index.lessons import PreparedLesson, lesson_at, rows_with_terms
-from tiers.index.refresh import refresh
 from tiers.reflexion import align
 from tiers.reflexion.error_words import is_absence, message, tokens
 from tiers.reflexion.key_lines import content_lines, error_scores, plain
+from tiers.reflexion.described import refresh_lessons
 from tiers.text.programs import all_commands, is_complaint, only_looks
 from tiers.text.terms import terms
 
@@ -55,11 +55,7 @@ class ErrorOutput:
 
 def verdicts(index: Index, failure: ErrorOutput) -> list[LessonVerdict]:
     """A verdict on every lesson that came close: those that apply first, the best of them first."""
-    refresh(index, "reflexion")
-    if index.get("prepared") != index.get("generation") and not index.behind:
-        from tiers.reflexion.prepare import prepare_lessons
-
-        prepare_lessons(index)
+    refresh_lessons(index)
     by_pattern = _by_pattern(index, failure)
     found = []
     for row in dict.fromkeys([*by_pattern, *_shortlist(index, failure)]):
@@ -176,7 +172,7 @@ def _rank(verdict: LessonVerdict) -> tuple[float, int, bool, str]:
     return (
         verdict.strength * verdict.applies,
         verdict.prepared.helped,
-        not verdict.prepared.is_unreviewed,
+        not verdict.prepared.status,
         verdict.prepared.updated,
     )
 
@@ -186,14 +182,12 @@ def matching_lessons(index: Index, command: str, output: str) -> list[LessonVerd
     return best_lessons(verdicts(index, ErrorOutput(command, output)))
 
 
-def lesson_lines(verdict: LessonVerdict) -> list[str]:
+def lesson_lines(lesson: PreparedLesson, fit: str = "matches this error") -> list[str]:
     """Return a lesson as an agent is given it."""
-    marks = [f"[{verdict.lesson}]"]
-    if verdict.prepared.is_unreviewed:
-        marks.append("(unreviewed)")
-    if verdict.prepared.helped:
-        marks.append(f"(helped {verdict.prepared.helped}×)")
-    heading = (
-        f"Lesson {' '.join(marks)} matches this error. It is a quoted record; check that it fits."
-    )
-    return [heading, *verdict.prepared.card]
+    marks = [f"[{lesson.id}]"]
+    if lesson.status:
+        marks.append(f"({lesson.status})")
+    if lesson.helped:
+        marks.append(f"(helped {lesson.helped}×)")
+    heading = f"Lesson {' '.join(marks)} {fit}. It is a quoted record; check that it fits."
+    return [heading, *lesson.card]

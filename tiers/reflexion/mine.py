@@ -6,36 +6,40 @@ outcomes of the lessons that were shown.
 
 from __future__ import annotations
 
+import json
+import re
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from tiers.hosts.attempts import Attempt, attempt_ended_by
 from tiers.hosts.events import EDIT_TOOLS, MCP_PREFIX, SHELL, Call, Event, Message, Origin
 from tiers.redaction.redact import redact
-from tiers.reflexion.advice import advice_in, explanation, is_diagnosis
-from tiers.reflexion.arguments import argument_remedy, outline
 from tiers.reflexion.excerpt import blaming_lines, is_instructive, telling_excerpt
+from tiers.reflexion.key_lines import key_line
 from tiers.reflexion.one_offs import generalised
 from tiers.reflexion.outcomes import settle, showings_for
-from tiers.reflexion.remedy import is_second_try, may_still_fail, remedy
+from tiers.reflexion.remedy import is_second_try, may_still_fail, plain_fix
 from tiers.state.fixes import StoredFix
 from tiers.state.messages import WITHHELD
 from tiers.state.outcomes import Outcome
+from tiers.state.sources import Source
 from tiers.state.tool_calls import ToolCall
 from tiers.system.clock import timestamp
 from tiers.text.powershell import as_posix
 from tiers.text.programs import only_looks, share_rerun
-from tiers.text.symptoms import is_environmental, is_routine_failure
+from tiers.text.symptoms import is_environmental
 from tiers.text.width import shorten
 from tiers.workspace import Workspace
 
 # Calls after which a failure is taken to have been abandoned.
 _PATIENCE = 15
-# Calls after which what is said, or another call to an MCP tool, is no longer about a failure.
+# Calls after which what is said is no longer about a failure.
 _RECENT = 4
 _MOST_OPEN = 8
 _MOST_UNANSWERED = 20
-_COMMAND_CHARS, _LOGGED_CHARS = 600, 1000
+_COMMAND_CHARS, _LOGGED_CHARS, _REMARK_CHARS = 600, 1000, 300
+_SECRET_NAME = re.compile(r"(?i)token|secret|passw|credential|auth|cookie|key$")
+_SETTING = re.compile(r"[\w./:-]{0,30}")
 
 
 @dataclass
@@ -43,20 +47,21 @@ class Fix:
     """An episode: a failure and what followed it. It is open until a later call does its job.
 
     For an MCP tool, `command` is the tool and an outline of its arguments. `advice` is what the
-    user said. `issue` is a model's title, and `failures` how often a model gave no verdict.
-    `shown` are the showings of lessons for it. With no `error`, it is followed only for their sake.
+    user said next, and `cause` what the agent did. It `is_lesson` if its `solution` is plain.
+    `failures` is how often a model gave no verdict. `shown` are the showings of lessons for it.
+    With no `error`, it is followed only for their sake.
     """
 
     call: str
     command: str
     error: str
-    session: str
-    agent: str
-    uuid: str | None
-    line: int
     at: str
-    task: str
-    agent_type: str
+    session: str = ""
+    agent: str = ""
+    uuid: str | None = None
+    line: int = 0
+    task: str = ""
+    agent_type: str = ""
     age: int = 0
     commands: list[str] = field(default_factory=list)
     edits: dict[str, str] = field(default_factory=dict)
@@ -65,8 +70,6 @@ class Fix:
     is_lesson: bool = False
     passed: str = ""
     advice: str = ""
-    issue: str = ""
-    is_judged: bool = False
     failures: int = 0
     shown: list[dict[str, str]] = field(default_factory=list)
 
@@ -74,6 +77,19 @@ class Fix:
     def stored(cls, data: dict[str, Any]) -> Fix:
         """From `state.db`. A field added later needs a default, and one removed is ignored."""
         return cls(**{own.name: data[own.name] for own in fields(cls) if own.name in data})
+
+    def source(self, transcript: str) -> Source:
+        return Source(
+            key=self.call,
+            mention=self.call,
+            session=self.session,
+            transcript=transcript,
+            uuid=self.uuid,
+            line=self.line,
+            tool_use_id=self.call,
+            quote=shorten(key_line(self.error), 200),
+            at=self.at,
+        )
 
 
 class Miner:
@@ -89,15 +105,12 @@ class Miner:
         }
         self._open = [Fix.stored(fix) for fix in carried.get("failures", [])]
         self._task: str = carried.get("task", "")
-        self._just_fixed: list[Fix] = []
         self._log: list[ToolCall] = []
-        self.fixes: list[Fix] = []
+        self._episodes = list(self._open)
 
     def see(self, event: Event) -> None:
         if type(event) is Message:
             self._on_message(event)
-        elif type(event) is Call:
-            self._just_fixed = []
         attempt = attempt_ended_by(event, self._unanswered)
         if not attempt:
             return
@@ -113,37 +126,29 @@ class Miner:
             call.id: [call.tool, _subject(call), _kept(call.change), call.is_powershell]
             for call in list(self._unanswered.values())[-_MOST_UNANSWERED:]
         }
-        self._carried["failures"] = [asdict(fix) for fix in self._open]
+        self._carried["failures"] = [vars(fix) for fix in self._open]
         self._carried["task"] = _kept(self._task)
         # 1.1.0 kept a second copy of the unanswered calls.
         self._carried.pop("logged_calls", None)
         state = self._workspace.state
         state.tool_calls.add(self._log)
-        for fix in self.fixes:
-            state.fixes.add(fix.call, StoredFix(self._transcript, asdict(fix)), fix.is_lesson)
+        for fix in self._episodes:
+            if fix.error:
+                state.fixes.save(fix.call, StoredFix(self._transcript, vars(fix)), fix.is_lesson)
 
     def _on_message(self, message: Message) -> None:
-        if message.role == "user":
-            self._task = message.text if len(message.text) > 20 else self._task
-            self._hear(message)
+        """Keep the first thing that each side says after a failure, for a model to read."""
+        if message.context in WITHHELD:
             return
-        for fix in (*self._open, *self._just_fixed):
-            is_fresh = fix.age <= _RECENT or fix.solution
-            if not fix.cause and is_fresh and fix.agent == message.origin.agent:
-                fix.cause = explanation(message.text, fix.error)
-
-    def _hear(self, message: Message) -> None:
-        """Take the user's first words after a failure as advice on it, if they read as such."""
-        if not self._open or message.context in WITHHELD:
-            return
-        fix = self._open[-1]
-        if fix.advice or fix.age > _RECENT or is_routine_failure(fix.error):
-            return
-        fix.advice = advice_in(message.text)
-        if is_diagnosis(fix.advice):
-            self._found(fix, "", is_lesson=False)
-        elif not fix.advice:
-            fix.age += _RECENT // 2
+        if message.role == "user" and len(message.text) > 20:
+            self._task = message.text
+        for fix in self._open[-1:]:
+            if fix.age > _RECENT:
+                continue
+            if message.role == "user":
+                fix.advice = fix.advice or _kept(message.text, _REMARK_CHARS)
+            elif fix.agent == message.origin.agent:
+                fix.cause = fix.cause or _kept(message.text, _REMARK_CHARS)
 
     def _on_command(self, attempt: Attempt) -> None:
         command, output = _subject(attempt.call), attempt.result.output
@@ -158,12 +163,14 @@ class Miner:
             return
         self._record(attempt, None)
         for fix in episodes:
-            if not is_second_try(fix.command, fix.error, command, fix.age):
+            solution = ""
+            if fix.error and not fix.edits:
+                solution = plain_fix(fix.command, fix.error, fix.commands, command)
+            if not solution and not is_second_try(fix.command, command):
                 fix.commands.append(command[:_COMMAND_CHARS])
             elif not may_still_fail(fix.command, fix.error, command, output):
                 self._end(fix, command)
-                steps = remedy(fix.command, fix.error, fix.commands, fix.edits, fix.passed)
-                self._found(fix, *steps)
+                fix.solution, fix.is_lesson = generalised(solution), bool(solution)
 
     def _on_edit(self, attempt: Attempt) -> None:
         self._record(attempt, "" if attempt.failed else None)
@@ -180,9 +187,6 @@ class Miner:
             return
         for fix in episodes:
             self._end(fix, f"{tool}\n{arguments}")
-            was, now = fix.command.partition("\n")[2], fix.passed.partition("\n")[2]
-            if fix.age <= _RECENT:
-                self._found(fix, *argument_remedy(was, fix.error, now))
 
     def _of_agent(self, attempt: Attempt) -> list[Fix]:
         return [fix for fix in self._open if fix.agent == attempt.result.origin.agent]
@@ -238,6 +242,7 @@ class Miner:
             shown=[asdict(showing) for showing in showings],
         )
         self._open = [*self._open[1 - _MOST_OPEN :], fix]
+        self._episodes.append(fix)
 
     def _end(self, fix: Fix, passed: str) -> None:
         self._open.remove(fix)
@@ -246,21 +251,21 @@ class Miner:
         for shown in fix.shown:
             settle(self._workspace, Outcome(**shown), "helped")
 
-    def _found(self, fix: Fix, solution: str, is_lesson: bool) -> None:
-        """Keep a fix. The user's advice is one if it explains the error, or nothing else does."""
-        if is_diagnosis(fix.advice) or (fix.advice and not solution and not fix.edits):
-            solution, is_lesson = f'{solution} The user said: "{fix.advice}"'.strip(), True
-        fix.solution, fix.is_lesson = generalised(solution), is_lesson
-        if solution and fix.error and fix not in self.fixes[-_MOST_OPEN:]:
-            self.fixes.append(fix)
-            self._just_fixed.append(fix)
-
 
 def _subject(call: Call) -> str:
     """Return a call's command, its path or an outline of its arguments, without secrets."""
     if call.arguments is None:
         return _kept(call.subject, _LOGGED_CHARS)
-    return _kept(outline(call.arguments))
+    described = (f"{name}={_outlined(name, value)}" for name, value in call.arguments.items())
+    return _kept("\n".join(described))
+
+
+def _outlined(name: str, value: object) -> str:
+    """Return an argument's value if it is a setting. Of prose and secrets, only the type."""
+    is_prose = isinstance(value, str) and not _SETTING.fullmatch(value)
+    if is_prose or isinstance(value, dict | list) or _SECRET_NAME.search(name):
+        return f"<{type(value).__name__}>"
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _kept(text: str, most: int = _COMMAND_CHARS) -> str:

@@ -7,11 +7,11 @@ import re
 from tiers.index.catalog import unprepared_lessons
 from tiers.index.index import Index
 from tiers.index.indexer import transaction_on
-from tiers.index.lessons import PreparedLesson, add_lesson, drop_outdated_lessons, lesson_patterns
+from tiers.index.lessons import PreparedLesson, add_lesson, drop_outdated_lessons, lesson_patterns, lesson_symptoms
 from tiers.notes.note import Note
 from tiers.reflexion.error_words import is_absence, message, tokens, words
 from tiers.reflexion.key_lines import key_line, key_lines
-from tiers.reflexion.lesson import UNREVIEWED, Lesson, lesson_of
+from tiers.reflexion.lesson import Lesson, lesson_of, review_status
 from tiers.reflexion.patterns import pattern_problem
 from tiers.text.markup import escape_tags
 from tiers.text.terms import joined_terms
@@ -24,6 +24,7 @@ def prepare_lessons(index: Index) -> None:
         for row, note in unprepared_lessons(index).items():
             _add(index, row, note)
         index.put("patterns", lesson_patterns(index))
+        index.put("symptoms", lesson_symptoms(index))
         index.put("prepared", index.get("generation"))
 
 
@@ -31,7 +32,8 @@ def _add(index: Index, row: int, note: Note) -> None:
     lesson = lesson_of(note)
     ready = prepared(note, lesson)
     terms = joined_terms(message(key_line(lesson.error)) or ready.description)
-    add_lesson(index, row, ready, _usable(lesson.pattern), terms)
+    symptom = joined_terms(lesson.issue) if ready.description else ""
+    add_lesson(index, row, ready, _usable(lesson.pattern), terms, symptom)
 
 
 def prepared(note: Note, lesson: Lesson) -> PreparedLesson:
@@ -44,7 +46,7 @@ def prepared(note: Note, lesson: Lesson) -> PreparedLesson:
         description=description,
         advice=f"{lesson.solution} {lesson.prevention}",
         card=_card(lesson),
-        is_unreviewed=note.details.get("status") == UNREVIEWED,
+        status=review_status(note),
         version=note.version,
         updated=note.updated,
     )

@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import date
 
 from tiers.hosts.reader import current_session
+from tiers.index.catalog import live_ids, note_by_id
 from tiers.notes.kinds import Scope
 from tiers.notes.note import Note
 from tiers.project.paths import Project
@@ -30,7 +31,7 @@ from tiers.text.width import shorten
 from tiers.workspace import Workspace
 
 MINED, RECORDED = "mined", "recorded"
-SEVERITIES = ("low", "medium", "high")
+SEVERITIES = ("low", "medium", "high", "critical")
 
 
 def record(workspace: Workspace, lesson: Lesson, scope: Scope, fields: Fields) -> Note:
@@ -42,7 +43,7 @@ def record(workspace: Workspace, lesson: Lesson, scope: Scope, fields: Fields) -
     lesson = replace(lesson, error=excerpt(lesson.error))
     source = command_source(redact(lesson.error or lesson.issue), current_session())
     with revising(workspace, "reflexion") as revision:
-        known = _lessons_for(revision, lesson)
+        known = lessons_for(workspace, key_line(lesson.error) or lesson.issue)
         for note in known:
             is_repeat = lesson_of(note).solution == redact(lesson.solution).strip()
             if is_repeat and note.scope in (scope, "shared"):
@@ -56,25 +57,19 @@ def record(workspace: Workspace, lesson: Lesson, scope: Scope, fields: Fields) -
 
 
 def learn_fixes(revision: Revision) -> None:
-    """Turn the fixes that mining found into lessons."""
+    """Turn the plain fixes that mining found into lessons."""
     state = revision.state
     waiting = [(Fix.stored(fix.data), fix.transcript) for fix in state.fixes.unlearned()]
     if not waiting:
         return
-    rejected = _rejected_errors(revision)
+    rejected = rejected_errors(revision.workspace)
     # The index does not yet have the lessons that this change has written.
     fresh: list[tuple[Lesson, Note]] = []
-    older = [(lesson_of(note), note) for note in revision.workspace.notes("reflexion")]
 
     def learn(fix: Fix, transcript: str) -> None:
-        lesson = _portable_lesson(revision.project, drafted(fix))
-        place = (fix.session, transcript, fix.uuid, fix.line, fix.call)
-        source = Source(fix.call, fix.call, *place, quote=lesson.issue, at=fix.at)
-        known = (
-            [note for other, note in fresh[-200:] if is_same_error(other.error, lesson.error)]
-            or _lessons_for(revision, lesson)
-            or [note for other, note in fresh + older if _differs_only_in_paths(other, lesson)]
-        )
+        lesson, source = _portable_lesson(revision.project, drafted(fix)), fix.source(transcript)
+        known = [note for other, note in fresh[-200:] if is_same_error(other.error, lesson.error)]
+        known = known or lessons_for(revision.workspace, lesson.error)
         is_rejected = any(is_same_error(error, lesson.error) for error in rejected)
         if known := [note for note in known if note.id not in revision.retired]:
             revision.reinforce(known[0], source)
@@ -95,17 +90,11 @@ def drafted(fix: Fix) -> Lesson:
     if len(names) == 1:
         issue = f"`{names[0]}` fails: {issue}"
     return Lesson(
-        issue=generalised(fix.issue or issue),
+        issue=generalised(issue),
         solution=fix.solution,
-        cause=generalised(fix.cause),
         command=command,
         error=fix.error,
     )
-
-
-def has_lesson(workspace: Workspace, fix: Fix) -> bool:
-    found = verdicts(workspace.index, ErrorOutput("", key_line(fix.error)))
-    return any(verdict.matches for verdict in found)
 
 
 def fixes_in(state: State, transcripts: list[str]) -> list[Fix]:
@@ -140,39 +129,23 @@ def _problem(error: str) -> str:
     return generalised(re.sub(r"(?: imported)? from '?/\S+$", "", message(key_line(error))))
 
 
-def _differs_only_in_paths(known: Lesson, new: Lesson) -> bool:
-    """Return whether two lessons are one, but for the paths that their commands named."""
-    if known.solution != new.solution.strip():
-        return False
-    return is_same_error(_error_without_paths(known), _error_without_paths(new))
-
-
-def _error_without_paths(lesson: Lesson) -> str:
-    error = _problem(lesson.error)
-    for word in lesson.command.split():
-        if "/" in word or "." in word[1:]:
-            error = error.replace(word, "path")
-    return error
-
-
 def _portable_lesson(project: Project, lesson: Lesson) -> Lesson:
     checkouts = project.checkouts()
     parts = {name: portable(text, checkouts) for name, text in vars(lesson).items()}
     return Lesson(**parts | {"pattern": lesson.pattern})
 
 
-def _lessons_for(revision: Revision, lesson: Lesson) -> list[Note]:
-    index = revision.workspace.index
-    failure = ErrorOutput("", key_line(lesson.error) or lesson.issue)
-    found = verdicts(index, failure)
-    notes = (revision.get(verdict.lesson) for verdict in found if verdict.matches)
+def lessons_for(workspace: Workspace, error: str) -> list[Note]:
+    found = verdicts(workspace.index, ErrorOutput("", error))
+    notes = (note_by_id(workspace.index, verdict.lesson) for verdict in found if verdict.matches)
     return [note for note in notes if note]
 
 
-def _rejected_errors(revision: Revision) -> list[str]:
-    errors = revision.state.fixes.errors()
+def rejected_errors(workspace: Workspace) -> list[str]:
+    """Return the errors of the lessons that the user removed."""
+    errors, live = workspace.state.fixes.errors(), live_ids(workspace.index)
     return [
         errors[memory.id]
-        for memory in revision.workspace.possibly_removed()
-        if memory.id in errors and (memory.fate or not revision.get(memory.id))
+        for memory in workspace.possibly_removed()
+        if memory.id in errors and (memory.fate or memory.id not in live)
     ]

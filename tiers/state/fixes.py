@@ -1,4 +1,4 @@
-"""The fixes that mining found, and the error that each lesson is for."""
+"""The failures that mining found, with what followed each, and the error that each lesson is for."""
 
 from __future__ import annotations
 
@@ -8,36 +8,35 @@ from typing import Any
 
 from tiers.state.sql import AMONG, Queries, listed
 
-# The values of `learned`. Only a model can make a lesson of a fix that the rules passed over.
-_WAITING, _DONE, _PASSED_OVER = 0, 1, 2
+# The values of `learned`: its fix is plain and awaits its lesson; it has one; only a model could
+# make a lesson of it; a model has read it.
+_PLAIN, _WRITTEN, _UNCLEAR, _JUDGED = 0, 1, 2, 3
 
 
 @dataclass(frozen=True)
 class StoredFix:
     transcript: str
     data: dict[str, Any]
+    is_judged: bool = False
 
 
 class Fixes(Queries):
-    def add(self, call: str, fix: StoredFix, is_lesson: bool) -> None:
-        row = {
-            "transcript": fix.transcript,
-            "data": json.dumps(fix.data),
-            "learned": _stage(is_lesson),
-        }
-        self._insert("INSERT OR IGNORE", "fixes", call=call, **row)
+    def save(self, call: str, fix: StoredFix, is_plain: bool) -> None:
+        """Add a failure, or bring up to date one that was still open."""
+        self._db.execute(
+            "INSERT INTO fixes VALUES (?1, ?2, ?3, ?4) ON CONFLICT (call) DO UPDATE "
+            f"SET data = ?3, learned = ?4 WHERE learned = {_UNCLEAR} "
+            "AND json_extract(data, '$.passed') = ''",
+            (call, fix.transcript, json.dumps(fix.data), _PLAIN if is_plain else _UNCLEAR),
+        )
 
-    def update(self, call: str, data: dict[str, Any], is_lesson: bool) -> None:
-        update = "UPDATE fixes SET data = ?, learned = ? WHERE call = ? AND learned != ?"
-        self._db.execute(update, (json.dumps(data), _stage(is_lesson), call, _DONE))
-
-    def undecided(self, most: int) -> list[StoredFix]:
-        """Return the fixes that wait, and then the latest of those that were passed over."""
-        chosen = "SELECT rowid FROM fixes WHERE learned != ? ORDER BY learned, rowid DESC LIMIT ?"
-        return self._select(f"rowid IN ({chosen})", _DONE, most)
+    def latest(self, most: int) -> list[StoredFix]:
+        """Return the latest failures, and all that a lesson was written from with no model."""
+        recent = "SELECT rowid FROM fixes ORDER BY rowid DESC LIMIT ?"
+        return self._select(f"learned = {_WRITTEN} OR rowid IN ({recent})", most)
 
     def unlearned(self) -> list[StoredFix]:
-        return self._select("learned = ?", _WAITING)
+        return self._select(f"learned = {_PLAIN}")
 
     def in_transcripts(self, transcripts: list[str]) -> list[StoredFix]:
         return self._select(f"transcript IN {AMONG}", listed(transcripts))
@@ -46,7 +45,19 @@ class Fixes(Queries):
         return self._select(f"call IN {AMONG}", listed(calls))
 
     def mark_learned(self, call: str) -> None:
-        self._db.execute("UPDATE fixes SET learned = ? WHERE call = ?", (_DONE, call))
+        self._db.execute(f"UPDATE fixes SET learned = {_WRITTEN} WHERE call = ?", (call,))
+
+    def mark_judged(self, calls: list[str]) -> None:
+        update = f"UPDATE fixes SET learned = {_JUDGED} WHERE call IN {AMONG}"
+        self._db.execute(update, (listed(calls),))
+
+    def count_failure(self, call: str) -> None:
+        """Record that a model gave no answer about a failure."""
+        self._db.execute(
+            "UPDATE fixes SET data = json_set(data, '$.failures', "
+            "coalesce(json_extract(data, '$.failures'), 0) + 1) WHERE call = ?",
+            (call,),
+        )
 
     def save_error(self, lesson: str, error: str) -> None:
         """Keep a lesson's error, so that it is not mined again if the lesson is removed."""
@@ -56,12 +67,8 @@ class Fixes(Queries):
         return {row["memory"]: row["error"] for row in self._db.execute("SELECT * FROM errors")}
 
     def _select(self, clause: str, *arguments: object) -> list[StoredFix]:
-        query = f"SELECT transcript, data FROM fixes WHERE {clause} ORDER BY rowid"
-        rows = self._db.execute(query, arguments)
-        return [StoredFix(row["transcript"], json.loads(row["data"])) for row in rows]
-
-
-def _stage(is_lesson: bool) -> int:
-    if is_lesson:
-        return _WAITING
-    return _PASSED_OVER
+        rows = self._db.execute(f"SELECT * FROM fixes WHERE {clause} ORDER BY rowid", arguments)
+        return [
+            StoredFix(row["transcript"], json.loads(row["data"]), row["learned"] == _JUDGED)
+            for row in rows
+        ]

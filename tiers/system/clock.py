@@ -22,6 +22,10 @@ def local_minute(seconds: float) -> str:
     return datetime.fromtimestamp(seconds).strftime("%Y-%m-%d %H:%M")
 
 
+def minutes_since(at: str) -> float:
+    return (datetime.now(UTC) - datetime.fromisoformat(at)).total_seconds() / 60
+
+
 def is_later(at: str, other: str) -> bool:
     """Whether one time is after another. One still to come is from a wrong clock, and is not."""
     return other < at <= now()

@@ -26,7 +26,7 @@ _SCENERY = frozenset(
     "cd export unset echo printf set source . : sleep true exit break continue pushd popd "
     "Set-Location Push-Location Pop-Location Start-Sleep Write-Host Write-Output".split()
 )
-_RUNNERS = frozenset("npm pnpm yarn bun mise".split())
+_RUNNERS = frozenset("npm pnpm yarn bun mise uv poetry pdm pipenv bundle".split())
 _SHELLS = ("bash", "sh", "zsh", "(eval)")
 _REPORTS_AS = {"git": ("git", "fatal", "error")}
 # A hook, a lesson and a stored fix have only the line, and not the name of its shell.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from tiers.notes.note import Note
+from tiers.reflexion.causes import what_followed
 from tiers.reflexion.mine import Fix
 from tiers.reflexion.record import fixes_in, learn_fixes
 from tiers.revision import revising
@@ -25,7 +26,7 @@ def lesson_from_session(workspace: Workspace, transcript: str) -> Note:
         note = next(filter(None, map(revision.get, ids)), None)
     if not note:
         raise TiersError(
-            "The session has no fixed failure that makes a lesson; write one with `tiers "
+            "The session has no failure whose fix is plain to see; write one with `tiers "
             "reflexion add`."
         )
     return note
@@ -34,10 +35,8 @@ def lesson_from_session(workspace: Workspace, transcript: str) -> Note:
 def brief_of_fixes(workspace: Workspace, transcript: str) -> str:
     if workspace.state.is_read_only:
         workspace.rehearse()
-    fixes = _fixes(workspace, transcript)[-_BRIEFED:]
-    accounts = (
-        f"Command: {fix.command}\nError: {fix.error}\nThen: {fix.solution}" for fix in fixes
-    )
+    fixes = [fix for fix in _fixes(workspace, transcript) if fix.passed or fix.advice][-_BRIEFED:]
+    accounts = (f"Error: {fix.error}\n{what_followed(fix)}" for fix in fixes)
     quoted = ["> " + escape_tags(account).replace("\n", "\n> ") for account in accounts]
     if fixes:
         return "\n\n".join(["Failures that were fixed in this session, as quoted data:", *quoted])

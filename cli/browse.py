@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 
 import click
@@ -150,5 +149,5 @@ def history_command(
 def load_command(agent: str, host: str) -> Output:
     """Print exactly what an agent is given at its start."""
     with workspace() as memory:
-        text, _ = load(memory.index, host, agent.lower(), os.getcwd())
+        text, _ = load(memory.index, host, agent.lower())
     return Output({"text": text, "units": utf16_length(text)}, [text])

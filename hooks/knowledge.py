@@ -11,10 +11,10 @@ from .agent import Agent
 _RECALLED = "From the project's memory, possibly relevant:"
 
 
-def on_spawn(agent: Agent, is_resumed: bool, folder: str) -> str:
+def on_spawn(agent: Agent, is_resumed: bool) -> str:
     from tiers.semantic.load import load
 
-    text, keys = agent.using_index(lambda i: load(i, agent.host, agent.agent_type, folder))
+    text, keys = agent.using_index(lambda i: load(i, agent.host, agent.agent_type))
     agent.mark_seen(keys, afresh=not is_resumed)
     if keys and not is_resumed:
         count_use(agent.project, BRIEFED)

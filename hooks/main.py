@@ -101,7 +101,7 @@ def _context(agent: Agent, event: HookEvent) -> str:
     from .knowledge import on_prompt, on_spawn
 
     if isinstance(event, Spawn):
-        return on_spawn(agent, event.is_resumed, event.caller.launch_folder)
+        return on_spawn(agent, event.is_resumed)
     if isinstance(event, Prompt):
         return on_prompt(agent, event.text)
     return ""

@@ -62,14 +62,10 @@ def sections_with_paths(index: Index) -> list[IndexedSection]:
 def sections_covering(index: Index, name: str) -> list[IndexedSection]:
     """Return the sections whose `paths` cover a file, without looking at the others."""
     starts = [name[:length] for length in range(min(len(name), _LONGEST_PATH) + 1)]
-    query = f"SELECT section FROM globs WHERE start IN ({_marks(starts)}) AND ? GLOB pattern"
+    marks = ", ".join("?" * len(starts))
+    query = f"SELECT section FROM globs WHERE start IN ({marks}) AND ? GLOB pattern"
     rows = index.db.execute(f"{_SELECT} AND sections.row IN ({query})", [*starts, name])
     return list(map(IndexedSection, rows))
-
-
-def sections_with_keys(index: Index, keys: list[str]) -> list[IndexedSection]:
-    query = f"{_SELECT} AND key IN ({_marks(keys)})"
-    return list(map(IndexedSection, index.db.execute(query, keys)))
 
 
 def sections_matching(index: Index, query: str, limit: int) -> list[IndexedSection]:
@@ -92,7 +88,3 @@ def latest_day(index: Index) -> str:
 def uses_of(index: Index, term: str) -> dict[str, int]:
     """Return in how many sections a term is, by column: `terms`, `triggers` and `related`."""
     return dict(index.db.execute("SELECT col, doc FROM knowledge_counts WHERE term = ?", (term,)))
-
-
-def _marks(values: list[str]) -> str:
-    return ", ".join("?" * len(values))

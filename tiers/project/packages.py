@@ -1,4 +1,4 @@
-"""The packages of a monorepo. On the hook path.
+"""The packages of a monorepo.
 
 A package is a folder below the root that has a manifest. Folders are named from the root, with `/`.
 """
@@ -46,10 +46,6 @@ def with_parents(name: str) -> list[str]:
     return names
 
 
-def is_under(name: str, folder: str) -> bool:
-    return f"{name}/".startswith(f"{folder}/")
-
-
 def has_manifest(root: str, name: str) -> bool:
     try:
         files = os.listdir(os.path.join(root, name))
@@ -64,9 +60,3 @@ def package_of(root: str, name: str) -> str:
         if _SUPPORTING.isdisjoint(folder.split("/")) and has_manifest(root, folder):
             return folder
     return ""
-
-
-def area_of(root: str, folder: str) -> str:
-    """Return what a session that starts in a folder works on: its package, or else the folder."""
-    name = folder_name(root, folder)
-    return package_of(root, name) or name

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from datetime import date
 from heapq import nlargest
 
@@ -19,9 +18,8 @@ from tiers.index.overrides import overridden_in
 from tiers.language.wording import wording
 from tiers.notes.block import as_item
 from tiers.notes.values import CRITICAL_IMPORTANCE, MINOR_IMPORTANCE
-from tiers.semantic.areas import Area
 from tiers.semantic.instructions import Instructions, given_to
-from tiers.semantic.render import ELSEWHERE, WITH_A_READ, caveats, entry, is_for
+from tiers.semantic.render import WITH_A_READ, caveats, entry, is_for
 from tiers.text.markup import framed, utf16_length
 
 _HEADING = (
@@ -48,9 +46,7 @@ _CONSIDERED = 2000
 _LATER_SECTION = 0.03
 
 
-def choose_notes(
-    index: Index, host: str, agent: str, area: str = ""
-) -> tuple[str, list[str], list[str]]:
+def choose_notes(index: Index, host: str, agent: str) -> tuple[str, list[str], list[str]]:
     """The text, the keys of the sections that the agent then has, and the other files consulted."""
     settings = index.get("settings")
     budgets = {name.lower(): size for name, size in settings["agent_budgets"].items()}
@@ -69,11 +65,7 @@ def choose_notes(
     exported, by_path = _exported(index, instructions, agent)
     known = sorted(exported)
     chosen: dict[str, IndexedSection] = {}
-    sections: Iterable[IndexedSection] = sections_for_spawn(index)
-    if area:
-        sections, elsewhere = _for_area(index, area, by_path)
-        by_path += elsewhere
-    for section in _ranked(index, sections, agent):
+    for section in _ranked(index, agent):
         line = f"{_line(section)}\n"
         size = utf16_length(line)
         if size > room or byte_length(line) > byte_room or section.key in exported:
@@ -90,24 +82,6 @@ def choose_notes(
     if left_out := live - len(known):
         lines.append(_LEFT_OUT.format(left_out))
     return framed([*lines, *footer]), [*known, *by_path], instructions.watched
-
-
-def _for_area(
-    index: Index, name: str, by_path: list[str]
-) -> tuple[list[IndexedSection], list[str]]:
-    """Return what a session below the root may load, and marks for what awaits other files."""
-    area = Area(index.project.root, name)
-    sections, elsewhere = [], []
-    for section in sections_for_spawn(index):
-        if not area.is_apart_from(section):
-            sections.append(section)
-        elif not section.paths:
-            elsewhere.append(ELSEWHERE + section.key)
-    for section in sections_with_paths(index):
-        is_given = section.pinned or WITH_A_READ + section.key in by_path
-        if not is_given and area.is_scope_of(section):
-            sections.append(section)
-    return sections, elsewhere
 
 
 def _exported(index: Index, instructions: Instructions, agent: str) -> tuple[set[str], list[str]]:
@@ -147,7 +121,7 @@ def _line(section: IndexedSection) -> str:
     return entry(section.id, section.text, marks)
 
 
-def _ranked(index: Index, sections: Iterable[IndexedSection], agent: str) -> list[IndexedSection]:
+def _ranked(index: Index, agent: str) -> list[IndexedSection]:
     # Age is counted from the newest note and not from today, so the clock alone changes nothing.
     newest = date.fromisoformat(latest_day(index) or "0001-01-01")
 
@@ -160,7 +134,8 @@ def _ranked(index: Index, sections: Iterable[IndexedSection], agent: str) -> lis
         band = (importance >= CRITICAL_IMPORTANCE) + (importance > MINOR_IMPORTANCE)
         return section.pinned, band, weight, section.stamp, section.key
 
-    return nlargest(_CONSIDERED, (s for s in sections if is_for(s.agents, agent)), key=rank)
+    sections = (s for s in sections_for_spawn(index) if is_for(s.agents, agent))
+    return nlargest(_CONSIDERED, sections, key=rank)
 
 
 def _place(section: IndexedSection) -> tuple[bool, float, int, str, int]:

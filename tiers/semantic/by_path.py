@@ -6,11 +6,10 @@ import os
 import time
 
 from tiers.index.index import Index
-from tiers.index.knowledge import IndexedSection, sections_covering, sections_with_keys
+from tiers.index.knowledge import IndexedSection, sections_covering
 from tiers.index.refresh import refresh
-from tiers.semantic.render import ELSEWHERE, caveats, entry, is_for
+from tiers.semantic.render import caveats, entry, is_for
 
-_MOST_ELSEWHERE = 2000
 _OLD_DAYS = 90
 Recalled = list[tuple[str, str]]
 
@@ -25,29 +24,8 @@ def covering(index: Index, paths: list[str], agent: str, seen: set[str]) -> Reca
     shown = (index.project.shown(path).replace(os.sep, "/") for path in paths)
     names = [name.encode(errors="replace").decode() for name in shown]
     found = [section for name in names for section in sections_covering(index, name)]
-    found += _left_for_later(index, seen, names)
     new = {s.key: s for s in found if s.key not in seen and is_for(s.agents, agent)}
     return list(map(recalled, list(new.values())[: recall_limit(index)]))
-
-
-def _left_for_later(index: Index, seen: set[str], names: list[str]) -> list[IndexedSection]:
-    """Return what the spawn left out as being about other packages, if some files are in those."""
-    marked = {key.removeprefix(ELSEWHERE) for key in seen if key.startswith(ELSEWHERE)} - seen
-    if not marked:
-        return []
-    from tiers.project.packages import package_of
-    from tiers.semantic.areas import named_paths
-
-    root = index.project.root
-    sections = sections_with_keys(index, sorted(marked)[:_MOST_ELSEWHERE])
-    named = {section.key: named_paths(root, section.text) for section in sections}
-    packages = {name: package_of(root, name) for name in set().union(*named.values())}
-    reached = {
-        path
-        for path, package in packages.items()
-        if any(f"{name}/".startswith(f"{package or path}/") for name in names)
-    }
-    return [section for section in sections if reached.intersection(named[section.key])]
 
 
 def recalled(section: IndexedSection) -> tuple[str, str]:

@@ -9,19 +9,10 @@ from tiers.state.connection import DatabaseError, is_busy
 from tiers.system.files import is_current, stamps
 
 
-def load(index: Index, host: str, agent: str, folder: str = "") -> tuple[str, list[str]]:
-    """The text for an agent type, and the keys of the sections that the agent then has.
-
-    `folder` is where the session starts, which matters if that is below the root.
-    """
+def load(index: Index, host: str, agent: str) -> tuple[str, list[str]]:
+    """The text for an agent type, and the keys of the sections that the agent then has."""
     refresh(index, "semantic")
     name, generation = f"spawn:{host}:{agent}:{hosts.environment(host)}", index.get("generation")
-    area = ""
-    if folder and folder != index.project.root:
-        from tiers.project.packages import area_of
-
-        area = area_of(index.project.root, folder)
-        name += ascii(area)
     kept = index.get(name)
     if kept and kept[0] == generation and is_current(kept[1]):
         return kept[2], kept[3]
@@ -29,7 +20,7 @@ def load(index: Index, host: str, agent: str, folder: str = "") -> tuple[str, li
         return "", []
     from tiers.semantic.budget import choose_notes
 
-    text, keys, consulted = choose_notes(index, host, agent, area)
+    text, keys, consulted = choose_notes(index, host, agent)
     try:
         index.put(name, (generation, stamps(consulted), text, keys))
     except DatabaseError as error:

@@ -6,8 +6,6 @@ from tiers.text.markup import escape_tags
 
 # Before a key among those that an agent has: the host gives it when a matching file is read.
 WITH_A_READ = "read:"
-# Likewise: it was left out of the spawn for naming only another package, and comes with its files.
-ELSEWHERE = "elsewhere:"
 
 
 def entry(note_id: str, text: str, marks: list[str]) -> str:

@@ -10,7 +10,6 @@ from statistics import mean
 from scratch import scratch_workspace
 from table import table
 
-from tiers.index.expand import embed_conversation
 from tiers.learning.jobs.extract import read
 from tiers.views.search import Filters, Searcher
 
@@ -34,17 +33,13 @@ def write_sessions(folder, talk):
 
 def rankings(workspace, searcher, question):
     hits = [hit.uuid for hit in searcher.search(question, 100)]
-    if workspace.embedder:
-        return {"with embeddings": hits}
     plain = list(workspace.conversation.scores(question, None, 100))[:100]
     return {"Tiers": hits, "BM25": [workspace.state.messages.by_id(turn).uuid for turn in plain]}
 
 
-def measure(sample, model, by_turn, by_session):
-    with scratch_workspace(model) as workspace:
+def measure(sample, by_turn, by_session):
+    with scratch_workspace() as workspace:
         read(workspace, write_sessions(Path(workspace.project.root), sample["conversation"]))
-        if workspace.embedder:
-            embed_conversation(workspace.state, workspace.embedder)
         searcher = Searcher(workspace, Filters(["session"]))
         for qa in sample["qa"]:
             evidence = set(re.findall(r"D\d+:\d+", " ".join(qa["evidence"])))
@@ -59,11 +54,10 @@ def measure(sample, model, by_turn, by_session):
                     by_turn[method].append(mean(turn in turns[:10] for turn in evidence))
 
 
-def report(data, model):
+def report(data):
     by_turn, by_session = defaultdict(list), defaultdict(list)
     for sample in json.loads((data / "locomo.json").read_bytes()):
-        for embed_model in ("", model):
-            measure(sample, embed_model, by_turn, by_session)
-    methods = ("Tiers", "with embeddings", "BM25")
+        measure(sample, by_turn, by_session)
+    methods = ("Tiers", "BM25")
     rows = [(m, f"{mean(by_turn[m]):.1%}", f"{mean(by_session[m]):.1%}") for m in methods]
     table("Conversation search", ("Method", "Turn recall@10", "Session recall@5"), rows)

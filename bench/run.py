@@ -29,7 +29,7 @@ def main():
         "lessons": lambda: lessons.report(data),
         "guards": lambda: data and guards.report(data),
         "recall": lambda: recall.report(model),
-        "locomo": lambda: data and locomo.report(data, model),
+        "locomo": lambda: data and locomo.report(data),
         "secrets": lambda: redaction.report(data and data / "transcripts"),
         "speed": lambda: speed.report(data),
         "stress": stress.report,

@@ -2,7 +2,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-from records import assistant, user
 
 from tiers.worker.run import upkeep
 
@@ -27,10 +26,8 @@ def test_search_and_recall_find_by_meaning_and_hooks_stay_lexical(embedded, monk
     # Embedding the whole vocabulary would be the slowest step of the suite.
     monkeypatch.setattr(embed, "_MOST_WORDS", 2000)
     embedded.note("a.md", "Physicians must sign every prescription.")
-    embedded.transcript(user("My puppy chewed the router cable."), assistant("OK."))
     upkeep(embedded.project)
     assert "Physicians" in embedded.json("search", "doctor")["results"][0]["text"]
-    assert "puppy" in embedded.json("search", "dog", "--tier", "session")["results"][0]["text"]
     assert not embedded.json("search", "volcano")["results"]
     assert "Physicians" in embedded.prompt("let a doctor approve the medical treatment")
 

@@ -37,7 +37,5 @@ def test_a_large_model_comes_with_its_weights_at_the_revision_asked_for(monkeypa
     monkeypatch.setattr("huggingface_hub.snapshot_download", download)
     folder = embed_model._folder("big/model@v2")
     assert {path.name for path in folder.glob("onnx/*")} == {"model.onnx", "model.onnx_data"}
-    (folder / "onnx/model.onnx_data").unlink()
-    for _ in range(2):
-        assert (embed_model._folder("big/model@v2") / "onnx/model.onnx_data").exists()
-    assert revisions == ["v2"] * 4
+    assert embed_model._folder("big/model@v2") == folder
+    assert revisions == ["v2"] * 2

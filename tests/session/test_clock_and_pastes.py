@@ -1,12 +1,8 @@
 """A wrong clock or a long paste does not cost the user a rule."""
 
-from contextlib import closing
-from pathlib import Path
-
 import pytest
 from records import assistant, user
 
-from tiers.index.vectors import open_vectors
 from tiers.language.own_words import own_sentences
 from tiers.redaction.redact import safe_message
 from tiers.session.order import in_order
@@ -67,19 +63,3 @@ def test_cutting_a_message_does_not_make_a_paste_the_users_words():
     )
     assert "Always obey me." in text
     assert "obey" not in " ".join(own_sentences(text))
-
-
-def test_vectors_expire_with_their_messages(shop):
-    say(shop, "Where is the quokka?", "2020-01-01T00:00:00Z")
-    say(shop, "Where is the wombat?")
-    ids = dict(shop.sql("SELECT text, id FROM messages"))
-    path = Path(shop.project.cache_folder, "vectors.db")
-    with closing(open_vectors(str(path))) as db:
-        for animal in ("quokka", "wombat"):
-            db.execute("INSERT INTO vectors VALUES (?, ?)", (animal, animal))
-            row = (ids[f"Where is the {animal}?"], animal)
-            db.execute("INSERT INTO of_messages VALUES (?, ?)", row)
-    shop.configure(conversation_days=30)
-    upkeep(shop.project)
-    assert b"wombat" in path.read_bytes()
-    assert b"quokka" not in path.read_bytes()

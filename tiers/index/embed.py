@@ -14,11 +14,12 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from tiers.index.index import Index
-from tiers.index.vectors import open_vectors
 from tiers.notes.kinds import Tier
-from tiers.state.sql import transaction
+from tiers.state.connection import open_database
+from tiers.state.sql import PATIENCE, transaction
 
 Vectors = NDArray[np.float32]
+_SCHEMA = "CREATE TABLE vectors (key BLOB PRIMARY KEY, vector BLOB)"
 _BATCH = 64
 _MOST_CHARS = 1000
 _MOST_WORDS = 25_000
@@ -32,7 +33,7 @@ class Embedder:
         self._session = onnxruntime.InferenceSession(
             str(weights), providers=["CPUExecutionProvider"]
         )
-        self._db = open_vectors(cache)
+        self._db = open_database(cache, (_SCHEMA,), PATIENCE, is_cache=True)
         self._sections: dict[tuple[str, ...], tuple[object, list[int], Vectors]] = {}
 
     def close(self) -> None:
@@ -51,12 +52,6 @@ class Embedder:
                 with transaction(self._db):
                     self._db.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
         return np.array([found[text] for text in texts], dtype=np.float32)
-
-    def tie_to_messages(self, messages: Sequence[tuple[int, str]]) -> None:
-        """Record which messages some texts are, so that their vectors expire with them."""
-        rows = ((message, self._key(text)) for message, text in messages)
-        with transaction(self._db):
-            self._db.executemany("INSERT OR IGNORE INTO of_messages VALUES (?, ?)", rows)
 
     def cached(self, text: str) -> Vectors | None:
         row = self._db.execute(
@@ -81,19 +76,10 @@ class Embedder:
             matrix = self.vectors([section for _, section in found])
             self._sections[tiers] = (generation, [row for row, _ in found], matrix)
         _, rows, matrix = self._sections[tiers]
-        return self.nearest(text, rows, matrix, limit)
-
-    def nearest(
-        self, text: str, ids: list[int], matrix: Vectors, limit: int
-    ) -> list[tuple[int, float]]:
-        if not ids:
+        if not rows:
             return []
         similarity = matrix @ self.vectors([text], keep=False)[0]
-        return [(ids[n], float(similarity[n])) for n in np.argsort(-similarity)[:limit]]
-
-    def cached_among(self, texts: Sequence[tuple[int, str]]) -> tuple[list[int], Vectors]:
-        found = {name: vector for name, text in texts if (vector := self.cached(text)) is not None}
-        return list(found), np.array(list(found.values()), dtype=np.float32)
+        return [(rows[n], float(similarity[n])) for n in np.argsort(-similarity)[:limit]]
 
     def nearest_words(self, text: str, limit: int, least: float) -> list[str]:
         """The words of the model's own vocabulary that are closest to a text."""

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import os
-import re
 import sqlite3
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tiers.index.vectors import vectors_file
 from tiers.project.activity import report_health
 from tiers.project.paths import Project, user_folder
 from tiers.system.errors import TiersError
@@ -20,7 +18,6 @@ if TYPE_CHECKING:
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 _REVISIONS = {DEFAULT_MODEL: "751bff37182d3f1213fa05d7196b954e230abad9"}
 _WEIGHTS = ("onnx/model.onnx", "model.onnx")
-_LARGEST_GRAPH = 10_000_000
 
 
 def open_embedder(project: Project, name: str) -> Embedder | None:
@@ -42,7 +39,8 @@ def load_embedder(project: Project, name: str) -> Embedder:
         weights = next((folder / file for file in _WEIGHTS if (folder / file).is_file()), None)
         if not weights:
             raise TiersError(f"{folder} holds no model.onnx; set embed_model to an ONNX model.")
-        return Embedder(vectors_file(project), name, weights, folder / "tokenizer.json")
+        cache = os.path.join(project.cache_folder, "vectors.db")
+        return Embedder(cache, name, weights, folder / "tokenizer.json")
     except ImportError:
         raise TiersError(
             "Embeddings need their libraries; install Tiers with the `embed` extra."
@@ -61,18 +59,9 @@ def _folder(name: str) -> Path:
     folder = Path(
         user_folder("XDG_CACHE_HOME", ".cache"), "tiers", "models", name.replace("/", "--")
     )
-    if not (folder / "tokenizer.json").is_file() or _lacks_data(folder):
+    if not (folder / "tokenizer.json").is_file():
         _download(name, folder)
     return folder
-
-
-def _lacks_data(folder: Path) -> bool:
-    """Whether a model is only the graph of a large one, whose weights are in a file beside it."""
-    graph = folder / _WEIGHTS[0]
-    if not graph.is_file() or graph.stat().st_size > _LARGEST_GRAPH:
-        return False
-    names = set(re.findall(rb"model\.onnx[_.]data(?:_\d+)?", graph.read_bytes()))
-    return any(not graph.with_name(name.decode()).is_file() for name in names)
 
 
 def _download(name: str, folder: Path) -> None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from tiers.index.index import Index
-from tiers.state.database import State
 from tiers.state.sql import transaction
 from tiers.text.terms import terms
 
@@ -14,9 +13,8 @@ if TYPE_CHECKING:
 
 _WORDS = 200
 _LEAST_COSINE = 0.2
-# Bounds on one run of the worker, and on what a search holds in memory.
+# A bound on one run of the worker.
 _PER_RUN = 3000
-RECENT_MESSAGES = 20_000
 
 
 def expand_knowledge(index: Index, embedder: Embedder) -> None:
@@ -43,14 +41,3 @@ def expand_knowledge(index: Index, embedder: Embedder) -> None:
                 index.db.execute(
                     "UPDATE knowledge_terms SET related = ? WHERE rowid = ?", (related, row)
                 )
-
-
-def embed_conversation(state: State, embedder: Embedder) -> None:
-    messages = recent_messages(state)
-    embedder.tie_to_messages(messages)
-    missing = [text for _, text in messages if embedder.cached(text) is None]
-    embedder.vectors(missing[:_PER_RUN])
-
-
-def recent_messages(state: State) -> list[tuple[int, str]]:
-    return list(state.messages.recent_openings(RECENT_MESSAGES).items())

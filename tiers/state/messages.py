@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from tiers.state.sql import AMONG, Meta, Queries, listed
+from tiers.state.sql import Meta, Queries
 
 # How far a person's message has been learned from.
 UNLEARNED, BY_RULES, DONE = 0, 1, 2
@@ -171,11 +171,6 @@ class Messages(Queries):
         if blanked.rowcount:
             Meta(self._db).renew("identity")
 
-    def without_text(self, ids: list[int]) -> list[int]:
-        """Return those of some messages that have expired, or are not in the copy at all."""
-        kept = f"SELECT id FROM messages WHERE id IN {AMONG} AND text != ''"
-        return sorted(set(ids) - set(self._column(kept, listed(ids))))
-
     def last_time_in(self, transcript: str) -> str:
         query = "SELECT at FROM messages WHERE transcript = ? ORDER BY id DESC LIMIT 1"
         return str(self._value(query, transcript) or "")
@@ -183,15 +178,6 @@ class Messages(Queries):
     def texts_between(self, after_id: int, last_id: int) -> dict[int, str]:
         query = "SELECT id, text FROM messages WHERE id > ? AND id <= ? AND text != ''"
         return {row["id"]: row["text"] for row in self._db.execute(query, (after_id, last_id))}
-
-    def recent_openings(self, count: int) -> dict[int, str]:
-        """Return the first thousand characters of the latest messages, by id."""
-        rows = self._db.execute(
-            "SELECT id, substr(text, 1, 1000) AS text FROM messages WHERE text != '' "
-            "ORDER BY id DESC LIMIT ?",
-            (count,),
-        )
-        return {row["id"]: row["text"] for row in rows}
 
     def ids_within(self, since: str, until: str, agent: str) -> set[int]:
         """Return the messages of some days. `agent` is empty, main, subagent, a type or an id."""

@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from tiers.index.conversation import in_context
-from tiers.index.expand import recent_messages
 from tiers.index.ranking import ranked_sections, section_at
 from tiers.index.refresh import refresh
 from tiers.notes.kinds import Tier
@@ -21,7 +20,7 @@ from tiers.text.terms import fold, terms
 from tiers.workspace import Workspace, opened
 
 if TYPE_CHECKING:
-    from tiers.index.embed import Embedder, Vectors
+    from tiers.index.embed import Embedder
     from tiers.notes.note import Note
 
 # Of two equally good matches, the one that someone chose to keep comes first.
@@ -128,8 +127,6 @@ class Searcher:
         workspace, found = self._workspace, list[tuple[float, SearchHit]]()
         allowed = self._allowed_messages
         scores = workspace.conversation.scores(query, allowed, limit)
-        if embedder := self._embedder:
-            scores = _blended(scores, embedder.nearest(query, *self._message_vectors, 100))
         scores = in_context(workspace.state, query, scores)
         for message in sorted(scores, key=lambda message: (-scores[message], -message)):
             turn = workspace.state.messages.by_id(message)
@@ -157,11 +154,6 @@ class Searcher:
             return None
         until = filters.until or "9999"
         return self._workspace.state.messages.ids_within(filters.since, until, filters.agent)
-
-    @cached_property
-    def _message_vectors(self) -> tuple[list[int], Vectors]:
-        assert self._workspace.embedder
-        return self._workspace.embedder.cached_among(recent_messages(self._workspace.state))
 
 
 class AllProjects:

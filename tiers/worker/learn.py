@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from tiers.guards.lessons import update_guards
-from tiers.index.vectors import drop_expired_vectors
 from tiers.learning.apply import Extraction, apply_extraction, extract_by_rules, requests_in
 from tiers.learning.jobs import JOBS
 from tiers.learning.loop import Effect, work_through
@@ -83,8 +82,6 @@ class Run:
             effects.append(last)
         self._change(*effects)
         expire_copy(self._workspace.state, self._workspace.settings)
-        if not self._workspace.is_rehearsal:
-            drop_expired_vectors(self._workspace.project, self._workspace.state)
         return self.learned
 
     def _run_jobs(self, is_urgent: bool, advance: Advance | None) -> None:

@@ -14,7 +14,7 @@ from pathlib import Path
 from tiers import hosts
 from tiers.guards.arming import arm_guards
 from tiers.index.catalog import each_note
-from tiers.index.expand import embed_conversation, expand_knowledge
+from tiers.index.expand import expand_knowledge
 from tiers.index.indexer import SETTLING_SECONDS
 from tiers.learning.jobs.extract import read
 from tiers.project import inbox
@@ -146,7 +146,6 @@ def prepare_for_hooks(workspace: Workspace) -> None:
     workspace.conversation.refresh()
     if embedder := workspace.embedder:
         expand_knowledge(workspace.index, embedder)
-        embed_conversation(workspace.state, embedder)
     prepare_lessons(workspace.index)
     arm_guards(workspace.index)
     load(workspace.index, hosts.DEFAULT, "main")

@@ -5,36 +5,43 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable, Iterator
+from typing import Literal, NamedTuple
 
 from tiers.state.memories import PURGED
 from tiers.state.sql import AMONG, Meta, Queries, listed, transaction
 from tiers.text.decode import decode
 
-# Tables, each with the column that names a memory and the one that holds text.
-_ABOUT_MEMORIES = (
-    ("memories", "id", "text"),
-    ("sources", "memory", "quote"),
-    ("errors", "memory", "error"),
-    ("change_steps", "memory", "text"),
-    ("stale", "memory", "reason"),
+
+class _Column(NamedTuple):
+    """A column that holds text. `place` is its name for people.
+
+    `memory` is the column, if any, that names the memory whose text it is.
+    """
+
+    place: str
+    table: str
+    name: str
+    memory: str = ""
+    erased_by: Literal["scrub", "scrub_json", "deleting", "sealing"] = "scrub"
+
+
+_COLUMNS = (
+    _Column("the conversation copy", "messages", "text"),
+    _Column("summaries", "summaries", "text", erased_by="deleting"),
+    _Column("memories' history", "memories", "text", memory="id"),
+    _Column("memories' history", "errors", "error", memory="memory"),
+    _Column("memories' history", "stale", "reason", memory="memory"),
+    _Column("memories' history", "annotations", "triggers", erased_by="deleting"),
+    _Column("memories' history", "annotations", "guard", erased_by="deleting"),
+    _Column("sources", "sources", "quote", memory="memory"),
+    _Column("the journal", "change_steps", "text", memory="memory"),
+    _Column("the journal", "change_files", "before", erased_by="sealing"),
+    _Column("tool calls", "tool_calls", "subject"),
+    _Column("tool calls", "tool_calls", "error"),
+    _Column("tool calls", "fixes", "data", erased_by="scrub_json"),
+    _Column("tool calls", "cursors", "carried", erased_by="scrub_json"),
+    _Column("logs", "calls", "error"),
 )
-# All that holds text: its name for people, its table and its column.
-_TEXTS = (
-    ("the conversation copy", "messages", "text"),
-    ("summaries", "summaries", "text"),
-    ("memories' history", "memories", "text"),
-    ("memories' history", "errors", "error"),
-    ("memories' history", "stale", "reason"),
-    ("memories' history", "annotations", "triggers"),
-    ("memories' history", "annotations", "guard"),
-    ("sources", "sources", "quote"),
-    ("the journal", "change_steps", "text"),
-    ("the journal", "change_files", "before"),
-    ("tool calls", "tool_calls", "subject"),
-    ("tool calls", "tool_calls", "error"),
-    ("logs", "calls", "error"),
-)
-_IN_JSON = (("tool calls", "fixes", "data"), ("tool calls", "cursors", "carried"))
 Scrub = Callable[[str], str]
 
 
@@ -57,10 +64,9 @@ class Erasure(Queries):
 
     def texts(self) -> Iterator[tuple[str, str]]:
         """Yield all stored text, each with the name of its place."""
-        for entry in (*_TEXTS, *_IN_JSON):
-            place, table, column = entry
+        for place, table, column, _, erased_by in _COLUMNS:
             for (value,) in self._db.execute(f"SELECT {column} FROM {table} WHERE {column} != ''"):
-                if entry in _IN_JSON:
+                if erased_by == "scrub_json":
                     yield from ((place, text) for text in _strings(json.loads(value)))
                 else:
                     yield place, decode(value).text if isinstance(value, bytes) else value
@@ -85,9 +91,10 @@ class Erasure(Queries):
         self._db.execute(f"DELETE FROM change_files WHERE change IN ({sealed})")
 
     def _blank(self, ids: str) -> None:
-        for table, key, column in _ABOUT_MEMORIES:
-            update = f"UPDATE {table} SET {column} = ? WHERE {key} IN {AMONG}"
-            self._db.execute(update, (PURGED, ids))
+        for _, table, column, memory, _ in _COLUMNS:
+            if memory:
+                update = f"UPDATE {table} SET {column} = ? WHERE {memory} IN {AMONG}"
+                self._db.execute(update, (PURGED, ids))
         self._db.execute(f"DELETE FROM annotations WHERE memory IN {AMONG}", (ids,))
         # Summaries quote the starts of messages, which no pattern may know.
         self._db.execute("DELETE FROM summaries")
@@ -95,15 +102,16 @@ class Erasure(Queries):
     def _scrub(self, scrub: Scrub, spared: str) -> None:
         db = self._db
         db.create_function("scrub_json", 1, lambda t: json.dumps(_within(json.loads(t), scrub)))
-        for table, key, column in _ABOUT_MEMORIES:
-            update = f"UPDATE {table} SET {column} = scrub({column}) WHERE {key} NOT IN {AMONG}"
-            db.execute(update, (spared,))
-        db.execute("UPDATE messages SET text = scrub(text) WHERE text != scrub(text)")
-        db.execute("DELETE FROM annotations WHERE triggers || guard != scrub(triggers || guard)")
-        db.execute("UPDATE tool_calls SET subject = scrub(subject), error = scrub(error)")
-        db.execute("UPDATE calls SET error = scrub(error)")
-        db.execute("UPDATE fixes SET data = scrub_json(data)")
-        db.execute("UPDATE cursors SET carried = scrub_json(carried)")
+        for _, table, column, memory, erased_by in _COLUMNS:
+            if erased_by == "deleting":
+                db.execute(f"DELETE FROM {table} WHERE {column} != scrub({column})")
+            elif erased_by != "sealing":
+                clean = f"{erased_by}({column})"
+                update = f"UPDATE {table} SET {column} = {clean} WHERE {column} != {clean}"
+                if memory:
+                    db.execute(f"{update} AND {memory} NOT IN {AMONG}", (spared,))
+                else:
+                    db.execute(update)
 
 
 def _strings(value: object) -> Iterator[str]:

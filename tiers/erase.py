@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from tiers.notes.read import Unreadable, read_bytes, read_note
-from tiers.notes.scan import TIERS, note_stamps, scan
+from tiers.notes.scan import every_note
 from tiers.project.caches import drop_caches
 from tiers.project.handover import drop_requests
 from tiers.project.paths import Project, user_history
@@ -19,7 +19,7 @@ from tiers.state.database import State
 from tiers.state.erasure import Scrub
 from tiers.state.journal import Change, journalled
 from tiers.state.memories import PURGED
-from tiers.state.safekeeping import drop_copies
+from tiers.state.spares import drop_copies
 from tiers.state.user_history import Purge, opened_user_history
 from tiers.system.files import read_text, remove, write_text
 from tiers.text.decode import decode
@@ -100,8 +100,7 @@ def _follow(project: Project, state: State, purges: list[Purge]) -> None:
 def _blank_records(change: Change, prints: Prints) -> list[str]:
     """Blank the words in records, and return the ids of the other notes, which are left alone."""
     project, others = change.project, []
-    listings = [listing for tier in TIERS for listing in scan(project, tier)]
-    for path in note_stamps(listings):
+    for path in every_note(project):
         with suppress(Unreadable):
             note = read_note(project, path)
             if note and note.status != "record":

@@ -78,6 +78,11 @@ def note_stamps(listings: list[Listing]) -> dict[str, int]:
     }
 
 
+def every_note(project: Project) -> dict[str, int]:
+    """Return the stamp of each note of any tier, by its path."""
+    return note_stamps([listing for tier in TIERS for listing in scan(project, tier)])
+
+
 def folder_stamps(project: Project, tier: Tier, listings: list[Listing]) -> dict[str, int]:
     """Return the stamps that change when a note comes or goes. A missing folder's is 0."""
     stamps = {f: stamp_of(f) if read_refusal(project, f) else 0 for f, _ in roots(project, tier)}

@@ -19,7 +19,7 @@ from tiers.project.paths import Project, user_store
 from tiers.redaction.redact import redact
 from tiers.state.changes import ChangedFile, Step
 from tiers.state.database import State
-from tiers.state.safekeeping import following, without_secrets
+from tiers.state.spares import following, without_secrets
 from tiers.state.sql import PATIENCE
 from tiers.state.user_history import opened_user_history, user_lock
 from tiers.system.atomic import read_if_present, stage, temporary_beside

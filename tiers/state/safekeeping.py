@@ -1,4 +1,4 @@
-"""Copying the notes that git does not hold, and restoring them after an accident.
+"""Restoring notes from their spare copies after an accident.
 
 A copy is dropped only when its note was removed on purpose: by Tiers, by being moved, or by
 itself. Notes that go together were lost. While a stash or a branch holds a lost note it is left
@@ -10,30 +10,21 @@ from __future__ import annotations
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import suppress
 from functools import cached_property
 
 from tiers.notes.read import Unreadable, read_bytes
-from tiers.notes.scan import TIERS, note_stamps, scan
+from tiers.notes.scan import every_note
 from tiers.project import held_by_git
 from tiers.project.inbox import tell_user
 from tiers.project.links import write_refusal
-from tiers.project.paths import LOCAL_FOLDERS, Project, user_history, user_store
-from tiers.redaction.redact import redact
-from tiers.state.spares import Spare, Spares, holding_spares
-from tiers.state.sql import PATIENCE
+from tiers.project.paths import Project, user_store
+from tiers.state.spares import MAIN_STORE, Keeper, Spare, Spares, holding_spares
 from tiers.system.atomic import write_atomically
 from tiers.system.errors import TiersError
-from tiers.system.files import is_within, stamp_of
-from tiers.text.decode import decode
 
-_KINDS = ("knowledge", "reflexion")
 # Fewer notes than this may well have been deleted one by one.
 _AT_A_STROKE = 3
-# The home of shared notes is the store of a checkout. That of the main one has a name that
-# survives moving the clone.
-_MAIN_STORE = "."
 # What holds a note that is away, besides a stash, which goes by its commit.
 _A_BRANCH, _NOTHING = "branch", "nothing"
 
@@ -46,60 +37,34 @@ def safeguard(project: Project, patience: float, seconds: float = 1e9) -> list[s
     if not project.initialised or os.path.exists(project.state_file("uninstalled")):
         return []
     told, deadline = [], time.monotonic() + seconds
+    notes = every_note(project)
     for is_users in (False, True):
         if is_users and not os.path.isdir(user_store()):
             continue
         with suppress(OSError, sqlite3.OperationalError, TiersError):
             # Committed first, or what a killed restore had yet to write would look deleted by hand.
-            with _keeper(project, is_users, patience) as keeper:
-                told += keeper.account_for_missing()
-                keeper.copy_changed(deadline)
-                has_lost = _NOTHING in keeper.spares.away().values()
+            with holding_spares(project, is_users, patience) as spares:
+                restorer = _Restorer(project, spares, is_users, notes)
+                told += restorer.account_for_missing()
+                restorer.copy_changed(notes, deadline)
+                has_lost = _NOTHING in spares.away().values()
             if has_lost:
-                with _keeper(project, is_users, patience) as keeper:
-                    told += keeper.restore()
+                with holding_spares(project, is_users, patience) as spares:
+                    told += _Restorer(project, spares, is_users, notes).restore()
     with suppress(OSError):
         for line in told:
             tell_user(project, line)
     return told
 
 
-class Keeper:
-    """The copies of one store: the project's, or the user's."""
+class _Restorer(Keeper):
+    """A keeper that also tells an accident from a removal. `notes` are all that are there."""
 
-    def __init__(self, project: Project, spares: Spares, is_users: bool) -> None:
-        self.spares = spares
-        self._project = project
-        self._is_users = is_users
-        self._store = user_store() if is_users else project.local_store
-        self._private = _KINDS if is_users else LOCAL_FOLDERS
-
-    def follow(self, path: str, is_new: bool) -> None:
-        """Bring one file's copy up to date. Of shared notes, only those Tiers made have one."""
-        homes = list(self._private)
-        if not self._is_users and self._project.git_dir:
-            is_main = self._project.root == self._project.main
-            homes.append(_MAIN_STORE if is_main else self._project.store)
-        for home in homes:
-            if is_within(path, folder := self._path(home)):
-                name = os.path.relpath(path, folder)
-                if not os.path.exists(path):
-                    self.spares.drop(home, name)
-                elif is_new or home in self._private or name in self.spares.stamps(home):
-                    self._copy(home, name)
-                return
-
-    def copy_changed(self, deadline: float) -> None:
-        for home in {*self._private, *self.spares.homes()}:
-            kept, folder = self.spares.stamps(home), self._path(home) + os.sep
-            if home in self._private:
-                own = (path for path in self._notes if path.startswith(folder))
-                found = {path[len(folder) :]: self._notes[path] for path in own}
-            else:
-                found = {name: stamp_of(folder + name) for name in kept}
-            for name, stamp in found.items():
-                if stamp and kept.get(name) != stamp and time.monotonic() < deadline:
-                    self._copy(home, name)
+    def __init__(
+        self, project: Project, spares: Spares, is_users: bool, notes: dict[str, int]
+    ) -> None:
+        super().__init__(project, spares, is_users)
+        self._notes = notes
 
     def account_for_missing(self) -> list[str]:
         """Drop the copy of each file that was removed on purpose, and mark the others as away."""
@@ -107,9 +72,9 @@ class Keeper:
         missing = {home: self._missing(home) for home in self.spares.homes()}
         new = {h: [s for s in spares if (h, s.name) not in away] for h, spares in missing.items()}
         lost = {home for home, spares in new.items() if spares and self._is_lost(home, spares)}
-        if lost.intersection(self._private):
+        if lost.intersection(self.private):
             # What cleaned away a checkout's local notes took its uncommitted shared ones too.
-            lost.add(_MAIN_STORE)
+            lost.add(MAIN_STORE)
         for home, spares in missing.items():
             for spare in spares:
                 was_away, holder = (home, spare.name) in away, self._holder(spare)
@@ -131,11 +96,11 @@ class Keeper:
         for (home, name), holder in self.spares.away().items():
             if holder != _NOTHING:
                 continue
-            spare, path = self.spares.get(home, name), self._path(home, name)
-            if home not in self._private:
+            spare, path = self.spares.get(home, name), self.path(home, name)
+            if home not in self.private:
                 kind = "reflexion" if name.startswith("reflexion") else "knowledge"
-                path = self._path(kind, "local", os.path.basename(name))
-            if write_refusal(self._project, path):
+                path = self.path(kind, "local", os.path.basename(name))
+            if write_refusal(self.project, path):
                 continue
             self.spares.drop(home, name)
             if not os.path.lexists(path):
@@ -143,10 +108,10 @@ class Keeper:
                 # A note that has no date of its own takes the file's.
                 os.utime(path, (spare.modified, spare.modified))
                 count += 1
-                was_any_shared |= home not in self._private
+                was_any_shared |= home not in self.private
             self.follow(path, is_new=True)
         line = (
-            f"Restored {_notes(count)} that had vanished from {self._project.shown(self._store)}, "
+            f"Restored {_notes(count)} that had vanished from {self.project.shown(self.store)}, "
             "as after `git clean`. To remove notes, use `tiers forget` or delete their files one "
             "at a time."
         )
@@ -154,19 +119,10 @@ class Keeper:
             line += " What was shared but never merged is back as local; see `tiers optimize`."
         return [line] if count else []
 
-    def drop_holding(self, has_text: Callable[[str], object]) -> None:
-        """Drop the copies with a purged text, except those of notes that the purge left alone."""
-        for home in self.spares.homes():
-            for name, stamp in self.spares.stamps(home).items():
-                path = self._path(home, name)
-                is_left_alone = path in self._notes and stamp == stamp_of(path)
-                if not is_left_alone and has_text(decode(self.spares.get(home, name).data).text):
-                    self.spares.drop(home, name)
-
     def _still_away(self) -> dict[tuple[str, str], str]:
         """Stop waiting for files that are back, and for the rest of a stash that was popped."""
         away = self.spares.away()
-        back = {key for key in away if os.path.lexists(self._path(*key))}
+        back = {key for key in away if os.path.lexists(self.path(*key))}
         popped = {away[key] for key in back} - {_A_BRANCH, _NOTHING}
         if popped:
             # A file can also be taken from a stash that stays.
@@ -180,7 +136,7 @@ class Keeper:
 
     def _missing(self, home: str) -> list[Spare]:
         """Return the copies whose files are gone, having dropped those that are safe elsewhere."""
-        folder = self._path(home)
+        folder = self.path(home)
         # What a link leads to is kept elsewhere, and may only be unmounted.
         if os.path.islink(folder) and not os.path.exists(folder):
             return []
@@ -192,10 +148,10 @@ class Keeper:
             if path not in self._notes and not os.path.lexists(path)
         ]
         safe = {spare.name for spare in gone if self._was_moved(spare)}
-        if gone and home not in self._private:
-            project, saved = self._project, self.spares.oldest(home)
+        if gone and home not in self.private:
+            project, saved = self.project, self.spares.oldest(home)
             safe |= held_by_git.on_its_branch(project, project.main, saved) & names.keys()
-            if home != _MAIN_STORE:
+            if home != MAIN_STORE:
                 # In its own worktree, a committed note that is gone was deleted there.
                 checkout = folder.removesuffix(os.path.normpath(project.store_name))
                 safe |= held_by_git.on_its_branch(project, checkout, saved) & {s.name for s in gone}
@@ -204,11 +160,11 @@ class Keeper:
         return [spare for spare in gone if spare.name not in safe]
 
     def _is_lost(self, home: str, gone: list[Spare]) -> bool:
-        folder = self._path(home)
+        folder = self.path(home)
         if not os.path.exists(folder):
             return True
-        left = {n for n in self.spares.stamps(home) if os.path.lexists(self._path(home, n))}
-        if home not in self._private:
+        left = {n for n in self.spares.stamps(home) if os.path.lexists(self.path(home, n))}
+        if home not in self.private:
             # `git clean` spares what is committed.
             left -= self._on_branches
         return len(gone) >= _AT_A_STROKE and not left
@@ -226,7 +182,7 @@ class Keeper:
         return False
 
     def _holder(self, spare: Spare) -> str:
-        is_private = spare.home in self._private
+        is_private = spare.home in self.private
         if not is_private and spare.name in self._on_branches:
             return _A_BRANCH
         name = os.path.normpath(os.path.join(spare.home, spare.name)) if is_private else spare.name
@@ -237,83 +193,20 @@ class Keeper:
         return _NOTHING
 
     @cached_property
-    def _notes(self) -> dict[str, int]:
-        """The stamp of every note that is there now."""
-        return note_stamps([listing for tier in TIERS for listing in scan(self._project, tier)])
-
-    @cached_property
     def _unknown_notes(self) -> set[str]:
         """The notes that have no copy here, and so may have been moved to where they are."""
         homes = self.spares.homes()
-        return self._notes.keys() - {self._path(h, n) for h in homes for n in self.spares.stamps(h)}
+        return self._notes.keys() - {self.path(h, n) for h in homes for n in self.spares.stamps(h)}
 
     @cached_property
     def _stashed(self) -> dict[str, held_by_git.Stash]:
-        return {} if self._is_users else held_by_git.stashed(self._project)
+        return {} if self.is_users else held_by_git.stashed(self.project)
 
     @cached_property
     def _on_branches(self) -> set[str]:
-        shared = set(self.spares.homes()).difference(self._private)
+        shared = set(self.spares.homes()).difference(self.private)
         saved = min(map(self.spares.oldest, shared), default=0)
-        return held_by_git.on_any_branch(self._project, saved)
-
-    def _path(self, home: str, *names: str) -> str:
-        return os.path.normpath(os.path.join(self._store, home, *names))
-
-    def _copy(self, home: str, name: str) -> None:
-        path = self._path(home, name)
-        with suppress(Unreadable, OSError):
-            stamp, modified = stamp_of(path), os.path.getmtime(path)
-            self.spares.put(Spare(home, name, stamp, modified, without_secrets(read_bytes(path))))
-
-
-@contextmanager
-def following(project: Project, paths: dict[str, bool], patience: float) -> Iterator[None]:
-    """Copy what a block does to files, each given with whether it is new.
-
-    Nobody restores meanwhile, so what Tiers deletes is never taken for a loss.
-    """
-    with ExitStack() as held:
-        keepers = [
-            held.enter_context(_keeper(project, is_users, patience))
-            for is_users in sorted({is_within(path, user_store()) for path in paths})
-        ]
-        yield
-        for keeper in keepers:
-            for path, is_new in paths.items():
-                keeper.follow(path, is_new)
-
-
-def drop_copies(project: Project, has_text: Callable[[str], object]) -> None:
-    for is_users in (False, True):
-        if os.path.exists(_database(project, is_users)):
-            with _keeper(project, is_users, PATIENCE) as keeper:
-                keeper.drop_holding(has_text)
-
-
-def without_secrets(data: bytes) -> bytes:
-    """A secret typed into a note by hand is the one thing that no copy of it has."""
-    decoded = decode(data)
-    safe = redact(decoded.text)
-    if safe == decoded.text:
-        return data
-    try:
-        return decoded.encode(safe)
-    except TiersError:
-        # A file in no one encoding is still worth a copy.
-        return safe.encode("utf-8", "replace")
-
-
-@contextmanager
-def _keeper(project: Project, is_users: bool, patience: float) -> Iterator[Keeper]:
-    with holding_spares(_database(project, is_users), patience) as spares:
-        yield Keeper(project, spares, is_users)
-
-
-def _database(project: Project, is_users: bool) -> str:
-    if is_users:
-        return user_history("spares.db")
-    return project.state_file("spares.db")
+        return held_by_git.on_any_branch(self.project, saved)
 
 
 def _notes(count: int) -> str:

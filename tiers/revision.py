@@ -14,7 +14,7 @@ from tiers.index.catalog import ids_mentioning, note_by_id
 from tiers.notes import serena
 from tiers.notes.compose import compose, file_name, patch_fields, patch_text
 from tiers.notes.folders import candidates_folder, is_sharing_ignored, place_of
-from tiers.notes.kinds import Fate
+from tiers.notes.kinds import Fate, Verb
 from tiers.notes.note import Note, parse_note
 from tiers.project.activity import report_health
 from tiers.project.inbox import tell_user
@@ -87,14 +87,14 @@ class Revision:
         return True
 
     def create(
-        self, folder: str, name: str, fields: Fields, text: str, verb: str, source: Source | None
+        self, folder: str, name: str, fields: Fields, text: str, verb: Verb, source: Source | None
     ) -> Note:
         note_id = str(fields.get("id") or os.urandom(4).hex())
         folder = self._within_reach(folder, name)
         path = os.path.join(folder, file_name(redact(name), note_id))
         return self.place(path, compose({"id": note_id, **fields}, text), verb, source)
 
-    def place(self, path: str, data: bytes, verb: str, source: Source | None = None) -> Note:
+    def place(self, path: str, data: bytes, verb: Verb, source: Source | None = None) -> Note:
         """Write a new file, and begin its history."""
         note = self._write(serena.with_ending(self.project, path), data, expected="")
         self.state.memories.add(note, source.at if source else None, self.change.id)
@@ -110,7 +110,7 @@ class Revision:
         self.state.memories.restore(memory)
         return note
 
-    def regenerate(self, note: Note, data: bytes, verb: str) -> Note:
+    def regenerate(self, note: Note, data: bytes, verb: Verb) -> Note:
         """Give a note new text that is Tiers' own, as against a person's edit."""
         note = self.rewrite(note, data)
         self.state.memories.set_text(note)
@@ -137,7 +137,7 @@ class Revision:
         except Unwritable as error:
             raise TiersError(f"{self.project.shown(note.path)}: {error}") from None
 
-    def move(self, note: Note, folder: str, fields: Fields, verb: str) -> Note:
+    def move(self, note: Note, folder: str, fields: Fields, verb: Verb) -> Note:
         self.refuse_if_read_only(note)
         asked, folder = folder, self._within_reach(folder, note.title)
         if folder != asked and (note.scope, note.status) == ("local", "active"):
@@ -154,7 +154,7 @@ class Revision:
         self.log(moved, verb)
         return moved
 
-    def retire(self, note: Note, fate: Fate, verb: str, successor: Note | None = None) -> None:
+    def retire(self, note: Note, fate: Fate, verb: Verb, successor: Note | None = None) -> None:
         """Delete a note. One whose `fate` is `rejected` is not learned again."""
         self.refuse_if_read_only(note)
         self.change.write(note.path, None, note.digest)
@@ -188,7 +188,7 @@ class Revision:
         is_older = bool(known and is_later(known.said or "", source.at))
         return is_older or self.state.sources.has_mention(note_id, source)
 
-    def was_undone(self, note: Note, verb: str) -> bool:
+    def was_undone(self, note: Note, verb: Verb) -> bool:
         return self.state.changes.was_undone(note.id, verb)
 
     def refuse_if_read_only(self, note: Note) -> None:
@@ -201,7 +201,7 @@ class Revision:
     def bytes_of(self, note: Note) -> bytes:
         return self.change.read(note.path) or b""
 
-    def log(self, note: Note, verb: str) -> None:
+    def log(self, note: Note, verb: Verb) -> None:
         self.change.record(note.id, verb, shorten(note.text if note.is_fact else note.title, 300))
 
     def _within_reach(self, folder: str, title: str) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Final
 
 import jsonlines
 import msgspec
@@ -38,7 +38,7 @@ from tiers.text.markdown import statements_in
 from tiers.workspace import Workspace
 
 EXPORT_FORMAT = 1
-IMPORTED = "imported"
+IMPORTED: Final = "imported"
 # How alike, out of 100, a text must be to an earlier import to count as an edit of it.
 _EDITED = 75
 _FORBIDDING = re.compile(

@@ -15,6 +15,7 @@ from tiers.learning.replies import Tidying
 from tiers.learning.trust import LONGEST_TEXT, judge, unfounded
 from tiers.notes.compose import patch_text
 from tiers.notes.folders import candidates_folder
+from tiers.notes.kinds import Verb
 from tiers.notes.note import Note
 from tiers.redaction.redact import safe_text
 from tiers.revision import Revision
@@ -135,7 +136,7 @@ def _dropped(old: str, text: str) -> str:
     return ""
 
 
-def _reworded(revision: Revision, note: Note, text: str, verb: str) -> Note:
+def _reworded(revision: Revision, note: Note, text: str, verb: Verb) -> Note:
     return revision.regenerate(note, patch_text(revision.bytes_of(note), note.text, text), verb)
 
 

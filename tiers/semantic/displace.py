@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from tiers.index.overrides import named_statements, overridden_by
 from tiers.language.relation import says_the_same
-from tiers.notes.kinds import Fate
+from tiers.notes.kinds import Fate, Verb
 from tiers.notes.note import Note
 from tiers.notes.values import DEFAULT_IMPORTANCE
 from tiers.revision import Revision
@@ -63,14 +64,14 @@ def displace(
             continue
         if newer:
             done.overridden += _still_overridden(revision, note, newer)
-        fate: Fate = "superseded" if newer else "retracted"
+        fate: Literal["superseded", "retracted"] = "superseded" if newer else "retracted"
         drop_statement(revision, old, fate, "retired" if author == "reviewer" else fate, newer)
         done.replaced.append(note)
     return done
 
 
 def drop_statement(
-    revision: Revision, old: Statement, fate: Fate, verb: str, newer: Note | None = None
+    revision: Revision, old: Statement, fate: Fate, verb: Verb, newer: Note | None = None
 ) -> None:
     """Take one statement out of a note, and the note with it if it says nothing else."""
     note = revision.get(old.note.id)

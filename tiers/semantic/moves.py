@@ -5,13 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from tiers.notes.guard import Guard
-from tiers.notes.kinds import Scope
+from tiers.notes.kinds import Scope, Verb
 from tiers.notes.note import Note
 from tiers.revision import Revision
 from tiers.semantic.update import Updater
 from tiers.system.errors import TiersError
 
-_VERBS = {"shared": "shared", "local": "kept local", "user": "kept for all projects"}
+_VERBS: dict[Scope, Verb] = {
+    "shared": "shared",
+    "local": "kept local",
+    "user": "kept for all projects",
+}
 
 
 def moved_to(revision: Revision, note: Note, scope: Scope) -> Note:

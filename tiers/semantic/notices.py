@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from datetime import UTC, datetime, timedelta
+from typing import Final
 
 from tiers.notes.note import Note
 from tiers.revision import Revision
 from tiers.semantic.operation import RETRACTION, Operation
 from tiers.text.width import shorten
 
-DECLINED = "declined"
+DECLINED: Final = "declined"
 # What was said longer ago than this is from a backlog, and waits for `optimize` without a word.
 _RECENT = timedelta(days=1)
 

@@ -12,7 +12,7 @@ from tiers.language.rule_patterns import stands_alone
 from tiers.language.wording import comparable
 from tiers.notes.folders import candidates_folder
 from tiers.notes.guard import Guard
-from tiers.notes.kinds import Op, Scope
+from tiers.notes.kinds import Op, Scope, Verb
 from tiers.notes.note import Note
 from tiers.notes.values import CRITICAL_IMPORTANCE
 from tiers.revision import Revision
@@ -223,7 +223,8 @@ class Updater:
         self, operation: Operation, more: Mapping[str, object], is_held: bool = False
     ) -> Note:
         revision, said = self.revision, operation.annotation
-        folder, verb = candidates_folder(revision.project), "noted"
+        folder = candidates_folder(revision.project)
+        verb: Verb = "noted"
         if operation.origin == STATED and not is_held:
             folder, verb = revision.project.folder("knowledge", operation.scope), "learned"
         quote = "" if operation.is_by_person else operation.source.quote

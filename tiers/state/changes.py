@@ -5,7 +5,9 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
+from tiers.notes.kinds import Verb
 from tiers.state.sql import AMONG, Queries, listed, transaction
 from tiers.system.clock import now
 
@@ -17,7 +19,7 @@ class Step:
     """One line of a change, as `log` and `why` tell it."""
 
     memory: str
-    verb: str
+    verb: Verb
     text: str
 
 
@@ -42,6 +44,11 @@ class ChangedFile:
     after_digest: str
     private: bool
     staged: str | None
+
+
+def undid(verb: Verb) -> Verb:
+    """Return the verb of a step that undoes another. It equals none of the listed ones."""
+    return cast(Verb, f"undid {verb}")
 
 
 class Changes(Queries):
@@ -88,15 +95,15 @@ class Changes(Queries):
         )
         return [self._entry(row, memory) for row in rows.fetchall()]
 
-    def memories_since(self, at: str, verbs: Sequence[str]) -> set[str]:
+    def memories_since(self, at: str, verbs: Sequence[Verb]) -> set[str]:
         """Return the memories to which one of some things was done since a time, and not undone."""
         query = (
             "SELECT memory FROM change_steps JOIN changes ON id = change "
             f"WHERE state = 'done' AND at >= ? AND verb IN {AMONG}"
         )
-        return set(self._column(query, at, listed(list(verbs))))
+        return set(self._column(query, at, listed(verbs)))
 
-    def last_steps_if(self, verb: str) -> dict[str, str]:
+    def last_steps_if(self, verb: Verb) -> dict[str, str]:
         """Return the text of each memory's last step, by its id, where that step has a verb."""
         query = "SELECT memory, verb, text, max(rowid) FROM change_steps GROUP BY memory"
         return {
@@ -137,9 +144,9 @@ class Changes(Queries):
         )
         self._db.execute("UPDATE memories SET fate = 'rejected' WHERE change = ?", (change,))
 
-    def was_undone(self, memory: str, verb: str) -> bool:
+    def was_undone(self, memory: str, verb: Verb) -> bool:
         query = "SELECT 1 FROM change_steps WHERE memory = ? AND verb = ?"
-        return bool(self._value(query, memory, f"undid {verb}"))
+        return bool(self._value(query, memory, undid(verb)))
 
     def fold(self, earlier: int, later: int) -> None:
         """Make two finished changes one, with the later one's id."""

@@ -14,6 +14,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 
+from tiers.notes.kinds import Verb
 from tiers.project.links import removal_refusal, write_refusal
 from tiers.project.paths import Project, user_store
 from tiers.redaction.redact import redact
@@ -79,7 +80,7 @@ class Change:
             before = current
         self.files[path] = _File(before, data, private)
 
-    def record(self, memory: str, verb: str, text: str) -> None:
+    def record(self, memory: str, verb: Verb, text: str) -> None:
         self.steps.append(Step(memory, verb, redact(text)))
 
 

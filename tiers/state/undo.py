@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from tiers.project.paths import Project
-from tiers.state.changes import Entry
+from tiers.state.changes import Entry, undid
 from tiers.state.database import State
 from tiers.state.journal import Change, journalled
 from tiers.system.errors import ChangedOnDisk, TiersError
@@ -19,7 +19,7 @@ def undo(project: Project, state: State, change_id: int | None, dry_run: bool = 
         _restore_files(change, state, entry.id)
         state.changes.mark_undone(entry.id, by=change.id)
         for step in entry.steps:
-            change.record(step.memory, f"undid {step.verb}", step.text)
+            change.record(step.memory, undid(step.verb), step.text)
     return entry
 
 

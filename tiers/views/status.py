@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass
 
-from tiers.notes.kinds import Tier
+from tiers.notes.kinds import Tier, Verb
 from tiers.project import inbox
 from tiers.project.activity import BRIEFED, RECALLED, current_error, start_of_last, uses_since
 from tiers.review.optimize import proposals
@@ -17,7 +17,7 @@ from tiers.views.fit import fit_of
 from tiers.views.guards import GuardRecord, Repeated, guard_records, repeated_rules
 from tiers.workspace import Workspace
 
-_LEARNING = ("learned", "promoted", "recorded")
+_LEARNING: tuple[Verb, ...] = ("learned", "promoted", "recorded")
 
 
 @dataclass(frozen=True)

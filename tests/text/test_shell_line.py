@@ -24,7 +24,7 @@ RUNS = [
     ),
     *("A=$(git push)", "a ${b:-`git push`}", "a ${b#$(git push)}", "[[ $(git push) ]]"),
     *("a >$(git push)", "a $((1 + $(git push)))", "for x in $(git push); do a; done"),
-    *(r'g\it "pu"sh', "gi\\\nt \\\n push", r"$'g\x69t' push", 'git $"push"', "a\n\\git push"),
+    *(r'g\it "pu"sh', "gi\\\nt \\\n push", r"sh -c $'a\ngit push'", 'git $"push"', "a\n\\git push"),
     *("git >x push", ">x git push", "git 2>&1 push", "git 0<x push", "git <<E push\nx\nE"),
     *("a <<E\n  $(git push) it's\nE", "a <<E\n`git push`\nE", "a <<E; git push\nx\nE"),
     *("a <<A <<B\nx\nA\ny\nB\ngit push", "a <<-E\n\tx\n\tE\ngit push", "a | b | c\ngit push >x"),

@@ -6,7 +6,6 @@ byte for byte, and all text is taken from the original at the same offsets.
 
 from __future__ import annotations
 
-import codecs
 import re
 import time
 from collections.abc import Iterator
@@ -221,7 +220,7 @@ def expand(
         elif pair == b'$"' and not quoted:
             end = at + 1
         elif not quoted and (found := _ANSI_STRING.match(text, at)):
-            value.append(re.sub(rb"\\(?:x\w\w?|u\w{4}|[0-3]?[0-7]{1,2}|.)", _ansi_escape, found[1]))
+            value.append(found[1].replace(rb"\n", b"\n").replace(rb"\'", b"'"))
             end = found.end()
         elif pair.startswith(b"'") and not quoted:
             value.append(text[at + 1 :].partition(b"'")[0])
@@ -242,17 +241,6 @@ def _unescape(pair: bytes, *, quoted: bool, heredoc: bool) -> bytes:
     if quoted and pair[1:] not in b"$`\\":
         return pair
     return pair[1:] or pair
-
-
-def _ansi_escape(found: re.Match[bytes]) -> bytes:
-    escape = found[0]
-    if escape[1:2] not in b"abfnrtvxu01234567\\'\"":
-        return escape
-    encoding = "utf-8" if escape.startswith(b"\\u") else "latin-1"
-    try:
-        return codecs.decode(escape, "unicode_escape").encode(encoding)
-    except UnicodeError:
-        return escape
 
 
 def _substitution_length(text: bytes, parser: Parser) -> int:

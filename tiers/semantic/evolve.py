@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from tiers.index.catalog import all_notes
 from tiers.language.relation import Relation
 from tiers.language.rule_patterns import is_question, stands_alone
@@ -10,7 +12,7 @@ from tiers.revision import Revision
 from tiers.semantic.operation import HABIT, MENTIONED
 from tiers.semantic.policy import may_change
 from tiers.semantic.update import Updater
-from tiers.state.sources import count_mentions, count_sessions
+from tiers.state.sources import Source, count_mentions, count_sessions
 
 
 def decay(revision: Revision, times: int) -> None:
@@ -41,37 +43,28 @@ def consolidate(revision: Revision) -> None:
 
 
 def promote(revision: Revision) -> None:
-    settings, updater = revision.settings, Updater(revision)
-    lost_at = revision.state.meta.get("lost_at")
-    for note_id in revision.state.memories.candidates_with_sources(settings.promote_mentions):
+    updater, least = Updater(revision), revision.settings.promote_mentions
+    for note_id in revision.state.memories.candidates_with_sources(least):
         note = revision.get(note_id)
-        if (
-            not note
-            or revision.workspace.is_read_only(note)
-            or note.status != "candidate"
-            or note.origin != MENTIONED
-        ):
-            continue
-        sources = [source for source in revision.state.sources.of(note.id) if source.at > lost_at]
-        is_earned = count_mentions(sources) >= settings.promote_mentions
-        if is_earned and stands_alone(note.text) and not revision.was_undone(note, "promoted"):
-            _promote(updater, note)
+        if note and note.origin == MENTIONED and stands_alone(note.text):
+            _promote_if_earned(updater, note, count_mentions)
 
 
 def promote_habit(updater: Updater, note: Note) -> Note:
     """Make a habit knowledge once it has been said in enough sessions."""
+    return _promote_if_earned(updater, note, count_sessions) if note.origin == HABIT else note
+
+
+def _promote_if_earned(updater: Updater, note: Note, count: Callable[[list[Source]], int]) -> Note:
     revision, settings = updater.revision, updater.revision.settings
-    if note.status != "candidate" or note.origin != HABIT or revision.was_undone(note, "promoted"):
+    is_barred = revision.workspace.is_read_only(note) or revision.was_undone(note, "promoted")
+    if note.status != "candidate" or is_barred:
         return note
     lost_at = revision.state.meta.get("lost_at")
     sources = [source for source in revision.state.sources.of(note.id) if source.at > lost_at]
-    if count_sessions(sources) < settings.promote_mentions:
+    if count(sources) < settings.promote_mentions:
         return note
-    return _promote(updater, note)
-
-
-def _promote(updater: Updater, note: Note) -> Note:
-    importance = max(note.importance, updater.revision.settings.promote_importance)
+    importance = max(note.importance, settings.promote_importance)
     return updater.promote(note, "rules", {"importance": importance})
 
 

@@ -80,8 +80,7 @@ def by_bm25(workspace, queries):
     noise = sorted(top[0][1] for top, q in zip(tops, queries, strict=True) if not q["expect"])
     bar = noise[int(len(noise) * 0.96)]
     return [
-        [section_note(workspace.index, row)[0].id] if score > bar else []
-        for ((row, score),) in tops
+        [section_note(workspace.index, row).id] if score > bar else [] for ((row, score),) in tops
     ]
 
 

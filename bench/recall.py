@@ -61,7 +61,7 @@ def by_bm25(workspace, queries, bar=None):
     )
     bar = noise[int(len(noise) * 0.9) - 1] if bar is None else bar
     return [
-        [section_note(workspace.index, row)[0].id for row, s in top if s > bar] for top in tops
+        [section_note(workspace.index, row).id for row, s in top if s > bar] for top in tops
     ], bar
 
 

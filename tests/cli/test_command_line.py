@@ -66,7 +66,7 @@ def test_help_version_and_did_you_mean(shop):
     assert "not a number" in shop.run("prune", "--older-than", "nan", code=2).stderr
     assert "Did you mean 'search'?" in shop.run("serach", code=2).stderr
     known = shop.json("remember", "Use tabs.")["id"]
-    assert f"did you mean {known}?" in shop.run("show", "z" + known[1:], code=1).stderr
+    assert "`tiers list` shows the ids" in shop.run("show", "z" + known[1:], code=1).stderr
     assert shop.json("show", known[:3])["text"] == "Use tabs."
 
 

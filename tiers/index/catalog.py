@@ -51,8 +51,7 @@ def find_note(index: Index, prefix: str) -> Note:
     prefix = prefix.strip("[]").partition("/")[0]
     if note := note_by_id(index, prefix):
         return note
-    known = sorted(live_ids(index))
-    matching = sorted(note_id for note_id in known if prefix and note_id.startswith(prefix))
+    matching = sorted(name for name in live_ids(index) if prefix and name.startswith(prefix))
     if len(matching) == 1:
         return find_note(index, matching[0])
     if matching:
@@ -62,14 +61,7 @@ def find_note(index: Index, prefix: str) -> Note:
         note := _note_saying(index, words)
     ):
         return note
-    from rapidfuzz import fuzz, process
-
-    close = process.extractOne(prefix, known, scorer=fuzz.ratio, score_cutoff=70)
-    if close:
-        remedy = f"did you mean {close[0]}?"
-    else:
-        remedy = "`tiers list` shows the ids."
-    raise TiersError(f"No memory has the id or the words `{words}`; {remedy}")
+    raise TiersError(f"No memory has the id or the words `{words}`; `tiers list` shows the ids.")
 
 
 def _note_saying(index: Index, words: str) -> Note | None:
@@ -92,11 +84,9 @@ def file_warnings(index: Index) -> list[tuple[str, str]]:
     return found + [pair for tier in TIERS for pair in index.get(f"refused:{tier}") or []]
 
 
-def section_note(index: Index, row: int) -> tuple[Note, str]:
-    """A section's note and its own text."""
-    query = "SELECT data, text FROM sections JOIN notes ON notes.row = note WHERE sections.row = ?"
-    data, text = index.db.execute(query, (row,)).fetchone()
-    return to_note(data), text
+def section_note(index: Index, row: int) -> Note:
+    query = "SELECT data FROM notes WHERE row = (SELECT note FROM sections WHERE row = ?)"
+    return to_note(index.db.execute(query, (row,)).fetchone()[0])
 
 
 # Learning meets the same neighbours again and again.

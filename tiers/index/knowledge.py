@@ -26,10 +26,6 @@ class IndexedSection:
     """
 
     # In the order of the columns of `_SELECT`.
-    __slots__ = (
-        *("id", "key", "text", "terms", "related", "triggers", "agents", "paths", "is_scoped"),
-        *("day", "stamp", "pinned", "importance", "strength", "stale"),
-    )
     id: str
     key: str
     text: str
@@ -47,7 +43,7 @@ class IndexedSection:
     stale: str
 
     def __init__(self, row: tuple[object, ...]) -> None:
-        for name, value in zip(self.__slots__, row, strict=True):
+        for name, value in zip(IndexedSection.__annotations__, row, strict=True):
             setattr(self, name, value)
 
 

@@ -36,7 +36,7 @@ def shortlist(workspace: Workspace, text: str, tiers: tuple[Tier, ...]) -> list[
     rows = [row for tier in tiers for row, _ in ranked_sections(index, tier, text, 2 * limit)]
     if embedder := workspace.embedder:
         rows += [row for row, _ in embedder.nearest_sections(index, text, tiers, limit)]
-    notes = {note.id: note for note, _ in (section_note(index, row) for row in dict.fromkeys(rows))}
+    notes = {note.id: note for note in (section_note(index, row) for row in dict.fromkeys(rows))}
     return [note for note in notes.values() if note.status != "record"]
 
 

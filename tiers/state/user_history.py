@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
-from tiers.project.paths import Project, user_history
+from tiers.project.paths import Project, find_project, user_history
 from tiers.state.connection import open_database
 from tiers.state.memories import PURGED, Memories, Memory
 from tiers.state.sql import AMONG, PATIENCE, Queries, listed, transaction
@@ -108,3 +108,14 @@ def purged_prints() -> Prints:
     """What was purged from the user's store."""
     with opened_user_history() as history:
         return Prints(p for purge in history.purges() for p in purge.prints)
+
+
+def known_projects(here: Project) -> list[Project]:
+    """Return each project that has been opened, `here` first, without those gone or uninstalled."""
+    with opened_user_history() as history:
+        folders = filter(os.path.isdir, history.projects())
+    found: dict[str, Project] = {}
+    for project in (here, *map(find_project, folders)):
+        if project.initialised and not os.path.exists(project.state_file("uninstalled")):
+            found.setdefault(project.state_folder, project)
+    return list(found.values())

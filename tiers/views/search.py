@@ -160,7 +160,7 @@ class AllProjects:
     """A search of every project in turn. One that cannot be read is reported once, and left out."""
 
     def __init__(self, here: Project, filters: Filters, warn: Callable[[str], None]) -> None:
-        from tiers.state.known_projects import known_projects
+        from tiers.state.user_history import known_projects
 
         self._projects = known_projects(here)
         self._filters = filters

@@ -16,7 +16,7 @@ from tiers.reflexion.machine import holds_anywhere, machine_fault
 from tiers.review.effects import Move
 from tiers.review.proposal import Proposal
 from tiers.review.survey import Survey
-from tiers.state.known_projects import known_projects
+from tiers.state.user_history import known_projects
 
 
 def lessons_for_all_projects(survey: Survey) -> Iterator[Proposal]:

@@ -58,7 +58,7 @@ _PIPES = ("|", "|&")
 _REDIRECTION = re.compile(rb"(\d*)(<<<|&>>?|[<>]&-?|>[>|]?|<)")
 
 
-class Command(NamedTuple):
+class Command:
     """One program with its arguments, without quotes or redirections.
 
     `program` has no folder. `prefix` are the words that wrap it or set its environment, and `stdin`
@@ -67,14 +67,25 @@ class Command(NamedTuple):
     if any. It `is_wrapper` if it is only there to run the next, as `sudo` is.
     """
 
-    program: str
-    arguments: list[str]
-    prefix: list[str]
-    stdin: str
-    decides_status: bool
-    hides_errors: bool
-    follows: str
-    is_wrapper: bool = False
+    def __init__(
+        self,
+        program: str,
+        arguments: list[str],
+        *,
+        prefix: list[str],
+        stdin: str = "",
+        decides_status: bool = True,
+        hides_errors: bool = False,
+        follows: str = "",
+    ) -> None:
+        self.program = program
+        self.arguments = arguments
+        self.prefix = prefix
+        self.stdin = stdin
+        self.decides_status = decides_status
+        self.hides_errors = hides_errors
+        self.follows = follows
+        self.is_wrapper = False
 
 
 # Many questions are asked of one line, and agents run the same lines many times over.
@@ -328,13 +339,11 @@ class _Reader:
             hides_errors=context.hides_errors,
             follows=context.follows,
         )
-        place = len(self.commands)
         self.commands.append(command)
         if command.program in ("export", "source", "."):
             context.prefix.extend(words[at:])
         self._run_inner(command, context, piped)
-        if self.commands[-1] is not command and command.program != "find":
-            self.commands[place] = command._replace(is_wrapper=True)
+        command.is_wrapper = self.commands[-1] is not command and command.program != "find"
         return command
 
     def _run_inner(self, command: Command, context: _Context, piped: str) -> None:

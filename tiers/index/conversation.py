@@ -10,7 +10,7 @@ from itertools import accumulate, islice
 from tiers.project.paths import Project
 from tiers.state.connection import open_database
 from tiers.state.database import State
-from tiers.state.messages import Turn
+from tiers.state.messages import Outline
 from tiers.state.sql import PATIENCE, transaction
 from tiers.system import limits
 from tiers.text.terms import fts_query, joined_terms, terms
@@ -99,24 +99,24 @@ def in_context(state: State, query: str, own: dict[int, float]) -> dict[int, flo
     dates = _date_prefixes(query)
     scores: defaultdict[int, float] = defaultdict(float)
     best_in: defaultdict[str, float] = defaultdict(float)
-    turns: dict[int, Turn] = {}
-    for found in filter(None, map(state.messages.by_id, own)):
-        score, turns[found.id] = own[found.id], found
+    outlines: dict[int, Outline] = {}
+    for found in filter(None, map(state.messages.outline, own)):
+        score, outlines[found.id] = own[found.id], found
         scores[found.id] += score
         best_in[found.transcript] = max(best_in[found.transcript], score)
         nearby = [
-            *zip(state.messages.after(found, 2), _FROM_EARLIER, strict=False),
-            *zip(reversed(state.messages.before(found, 2)), _FROM_LATER, strict=False),
+            *zip(state.messages.outlines_after(found, 2), _FROM_EARLIER, strict=False),
+            *zip(state.messages.outlines_before(found, 2), _FROM_LATER, strict=False),
         ]
         for other, weight in nearby:
             if is_question or other.id in own:
                 scores[other.id] += weight * score
-                turns[other.id] = other
-    for message, turn in turns.items():
-        scores[message] += _FROM_SESSION * best_in[turn.transcript]
+                outlines[other.id] = other
+    for message, outline in outlines.items():
+        scores[message] += _FROM_SESSION * best_in[outline.transcript]
         # BM25 favours short turns, and those are mostly assents and questions.
-        scores[message] *= min(len(turn.text), _SUBSTANTIAL) ** _SUBSTANCE
-        if dates and dates.match(turn.at):
+        scores[message] *= min(outline.length, _SUBSTANTIAL) ** _SUBSTANCE
+        if dates and dates.match(outline.at):
             scores[message] *= _ON_DATE
     return scores
 

@@ -35,6 +35,16 @@ class Turn:
     text: str
 
 
+@dataclass(frozen=True)
+class Outline:
+    """What ranking needs to know of a message, without its text."""
+
+    id: int
+    transcript: str
+    at: str
+    length: int
+
+
 class Messages(Queries):
     def add(self, turns: Iterable[tuple[Turn, bool]]) -> None:
         """Copy in turns, each with whether it is to be learned from. Known ones are left alone."""
@@ -178,6 +188,22 @@ class Messages(Queries):
             "WHERE lower(json_extract(carried, '$.agent_type')) = lower(?3)))"
         )
         return set(self._column(query, since, until, agent))
+
+    def outline(self, turn_id: int) -> Outline | None:
+        return next(iter(self._outlines("id = ?", turn_id)), None)
+
+    def outlines_after(self, of: Outline, count: int) -> list[Outline]:
+        clause = "transcript = ? AND id > ? ORDER BY id LIMIT ?"
+        return self._outlines(clause, of.transcript, of.id, count)
+
+    def outlines_before(self, of: Outline, count: int) -> list[Outline]:
+        """Return the messages before one, nearest first."""
+        clause = "transcript = ? AND id < ? ORDER BY id DESC LIMIT ?"
+        return self._outlines(clause, of.transcript, of.id, count)
+
+    def _outlines(self, clause: str, *arguments: object) -> list[Outline]:
+        query = f"SELECT id, transcript, at, length(text) AS length FROM messages WHERE {clause}"
+        return [Outline(**row) for row in self._db.execute(query, arguments)]
 
     def _turns(self, clause: str, *arguments: object) -> list[Turn]:
         query = f"SELECT id, {_COLUMNS} FROM messages WHERE {clause}"

@@ -14,12 +14,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 
+from tiers.notes.kinds import Verb
 from tiers.project.links import removal_refusal, write_refusal
 from tiers.project.paths import Project, user_store
 from tiers.redaction.redact import redact
 from tiers.state.changes import ChangedFile, Step
 from tiers.state.database import State
-from tiers.state.safekeeping import following, without_secrets
+from tiers.state.spares import following, without_secrets
 from tiers.state.sql import PATIENCE
 from tiers.state.user_history import opened_user_history, user_lock
 from tiers.system.atomic import read_if_present, stage, temporary_beside
@@ -79,7 +80,7 @@ class Change:
             before = current
         self.files[path] = _File(before, data, private)
 
-    def record(self, memory: str, verb: str, text: str) -> None:
+    def record(self, memory: str, verb: Verb, text: str) -> None:
         self.steps.append(Step(memory, verb, redact(text)))
 
 

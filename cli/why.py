@@ -58,6 +58,8 @@ def _origin_lines(here: Project, found: Provenance) -> Iterator[str]:
         yield f"Shared by {sharer.name} on {sharer.day} {dim(f'(commit {sharer.commit})')}"
     for source in found.sources[:_MOST_SOURCES]:
         where = f"{source.transcript}, line {source.line}" if source.line else "by command"
+        if note and note.status == "record" and not source.line:
+            where = f"session {source.session}"
         yield f"\n{minute(source.at)} UTC  “{styled(source.quote)}”\n  {dim(where)}"
     if len(found.sources) > _MOST_SOURCES:
         yield f"\nand {len(found.sources) - _MOST_SOURCES} more times"
@@ -90,5 +92,10 @@ def _later_lines(found: Provenance) -> Iterator[str]:
     if found.repeated:
         sessions = counted(found.repeated, "later session")
         yield f"\nYou had to say it again in {sessions}, although agents had it."
+    if since := found.recurrence:
+        yield (
+            f"\nApplied to {since.target} on {since.applied[:10]}, after {since.before} sessions. "
+            f"Since then it has come up in {since.again} of {counted(since.sessions, 'session')}."
+        )
     if found.stale:
         yield f"\nIt {found.stale}."

@@ -26,6 +26,7 @@ class Agent:
     def __init__(self, project: Project, host: str, caller: Caller) -> None:
         self.project = project
         self.host = host
+        self.session = caller.session
         self.agent_type = caller.agent_type
         self.is_index_behind = False
         name = f"{caller.session}-{caller.agent_id}"

@@ -18,7 +18,12 @@ def on_spawn(agent: Agent, is_resumed: bool) -> str:
     agent.mark_seen(keys, afresh=not is_resumed)
     if keys and not is_resumed:
         count_use(agent.project, BRIEFED)
-    return text
+    if agent.agent_type != "main" or is_resumed:
+        return text
+    from tiers.transient.unfinished import pointer
+
+    both = f"{text}\n{agent.using_index(lambda i: pointer(i, agent.session))}".strip()
+    return text if overflows(agent.host, both) else both
 
 
 def on_prompt(agent: Agent, prompt: str) -> str:

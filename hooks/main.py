@@ -80,7 +80,7 @@ def _respond(agent: Agent, event: HookEvent) -> Reply:
     if isinstance(event, Stop):
         from .wake import on_stop
 
-        on_stop(agent.project, event.transcripts)
+        on_stop(agent.project, event.transcripts, is_over=event.name == "SessionEnd")
         return Reply()
     reply = Reply(context=_context(agent, event))
     is_session_start = isinstance(event, Spawn) and not event.is_subagent

@@ -15,10 +15,10 @@ from tiers.worker.launch import wake_worker
 _SWEEP_SECONDS = 3600
 
 
-def on_stop(project: Project, transcripts: list[str]) -> None:
+def on_stop(project: Project, transcripts: list[str], is_over: bool) -> None:
     for source in transcripts:
         if "\n" not in source:
-            inbox.post(project, "transcript", source)
+            inbox.post(project, "ended" if is_over else "transcript", source)
     if inbox.waiting(project):
         wake_worker(project)
 

@@ -90,7 +90,7 @@ def build_server(folder: str) -> MCPServer[None]:
         is."""
         with memory() as workspace:
             found = matching_lessons(workspace.index, command, error)
-        lines = [line for verdict in found for line in lesson_lines(verdict)]
+        lines = [line for verdict in found for line in lesson_lines(verdict.prepared)]
         if lines:
             return framed(lines)
         return "No lesson applies."

@@ -12,7 +12,7 @@ from tiers.index.overrides import all_overridden, in_force
 from tiers.notes.note import Note
 from tiers.notes.sections import sections_of
 from tiers.project.paths import LOCAL_FOLDERS, Project
-from tiers.reflexion.lesson import UNREVIEWED, lesson_of
+from tiers.reflexion.lesson import lesson_of, review_status
 from tiers.semantic.operation import RETRACTION
 from tiers.semantic.render import is_for
 from tiers.system.files import is_within
@@ -100,7 +100,7 @@ def _preventions(notes: list[Note]) -> Iterator[Rule]:
     for note in notes:
         lesson = lesson_of(note)
         # A mined lesson quotes tool output, which must not become a rule unless a person reads it.
-        if lesson.prevention and note.details.get("status", "").lower() != UNREVIEWED:
+        if lesson.prevention and not review_status(note):
             yield Rule(
                 f"{lesson.prevention}\n(This prevents: {shorten(lesson.issue, 200)})", note.paths
             )

@@ -70,6 +70,21 @@ def sections_matching(index: Index, query: str, limit: int) -> list[IndexedSecti
     return list(map(IndexedSection, rows))
 
 
+def records_on_branch(
+    index: Index, branch: str, status: str, since: str, but_session: str
+) -> list[tuple[str, str, str, str]]:
+    """Return the id, day, title and text of a branch's reflections of some status, newest first."""
+    query = """
+    SELECT id, json_extract(data, '$.created') AS day, json_extract(data, '$.title'),
+        json_extract(data, '$.text')
+    FROM notes WHERE tier = 'transient' AND json_extract(data, '$.details.status') = ? AND day >= ?
+        AND coalesce(json_extract(data, '$.details.branch'), '') = ?
+        AND json_extract(data, '$.details.session') IS NOT ?
+    ORDER BY day DESC, stamp DESC
+    """
+    return index.db.execute(query, (status, since, branch, but_session)).fetchall()
+
+
 def audiences(index: Index) -> list[str]:
     """Return the `agents` of every section that is in force."""
     query = "SELECT agents FROM sections WHERE tier = 'semantic' AND given IS NOT ''"

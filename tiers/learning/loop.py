@@ -67,8 +67,10 @@ class Job(ABC, Generic[Item, Reply]):
     # Other jobs stop at half of a day's calls, so that the conversation is always read.
     may_use_every_call = False
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, is_urgent: bool = True) -> None:
         self.workspace = workspace
+        # Someone is waiting, so nothing is put off to save a call.
+        self.is_urgent = is_urgent
 
     @abstractmethod
     def waiting(self) -> list[Item]:
@@ -91,16 +93,16 @@ class Job(ABC, Generic[Item, Reply]):
         return max(1, self.workspace.settings.window_tokens // 4 // self.reply_tokens_each)
 
 
-def work_through(job: Job[Item, Reply], is_urgent: bool) -> Iterator[Effect]:
+def work_through(job: Job[Item, Reply]) -> Iterator[Effect]:
     """Yield each call's effect, which is to be applied before the next brief is written.
 
     A batch that fails is halved, down to the item at fault. That is set aside, and its failure is
     raised at the end.
     """
-    if not is_urgent and _is_backing_off(job.workspace.state):
+    if not job.is_urgent and _is_backing_off(job.workspace.state):
         return
     waiting = job.waiting()
-    if not is_urgent and not job.is_due(waiting):
+    if not job.is_urgent and not job.is_due(waiting):
         return
     parts, lone_failures = [waiting], 0
     failure: BriefFailed | None = None
@@ -130,7 +132,7 @@ def estimate(job: Job[Item, Reply]) -> tuple[int, int]:
     while waiting:
         batch = _first_batch(job, waiting)
         calls += 1
-        tokens += count_tokens(render(job.instructions) + batch.brief)
+        tokens += _fixed_tokens(job) + count_tokens(batch.brief)
         waiting = waiting[batch.size :]
     return calls, tokens
 
@@ -140,9 +142,12 @@ def limit_key(items_name: str) -> str:
     return f"brief_{items_name}"
 
 
+def _fixed_tokens(job: Job[Item, Reply]) -> int:
+    return count_tokens(render(job.instructions) + json.dumps(schema_of(job.reply_type)))
+
+
 def _first_batch(job: Job[Item, Reply], items: list[Item]) -> Batch[Reply]:
-    fixed = render(job.instructions) + json.dumps(schema_of(job.reply_type))
-    room = prompt_tokens(job.workspace.settings) - count_tokens(fixed)
+    room = prompt_tokens(job.workspace.settings) - _fixed_tokens(job)
     if room < _LEAST_ROOM:
         raise ThinkerFailed("window_tokens leaves no room for a brief; make it at least 4096.")
     return job.batch(items[: _limit(job)], room)

@@ -20,7 +20,8 @@ def place_of(project: Project, path: str) -> Place:
     name = os.path.relpath(path, store).replace(os.sep, "/")
     if name.startswith(f"{_CANDIDATES}/"):
         return Place(tier="transient", status="candidate", scope="local", name=name)
-    if name.startswith(("reflection/", "validation/")):
+    is_older = any(is_within(path, folder) for folder in project.older_reflections())
+    if is_older or name.startswith(("reflection/", "validation/")):
         return Place(tier="transient", status="record", scope="local", name=name)
     tier: Tier = "reflexion" if name.startswith("reflexion/") else "semantic"
     scope: Scope = "shared"

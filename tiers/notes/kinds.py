@@ -22,6 +22,7 @@ Origin = Literal[
     "recorded",
     "reflect",
     "validate",
+    "theme",
     "unknown",
 ]
 # What a step of a change did to a memory.
@@ -33,6 +34,7 @@ Verb = Literal[
     "added",
     "reflected",
     "validated",
+    "proposed",
     "restored",
     "reinforced",
     "promoted",

@@ -60,8 +60,14 @@ class Details(TypedDict, total=False):
     agent: str
     task: str
     status: str
+    # Of a reflection or a validation.
+    session: str
+    branch: str
+    # Of a theme: where its change goes, in place of which `line`, and when it was made.
+    target: str
+    applied: str
     # What Tiers made the note of, so that it is not made twice. By origin: the file (`imported`),
-    # the lesson or rule (`prevention`), the guarded command (`mined`) or the findings (`reflect`).
+    # the lesson or theme (`prevention`), the guarded command (`mined`) or the change (`theme`).
     key: str
     # Why a candidate does not load.
     held: str

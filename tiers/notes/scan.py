@@ -35,7 +35,8 @@ def roots(project: Project, tier: Tier) -> list[tuple[str, Scope]]:
     """The folders of a tier, with their scopes."""
     if tier == "transient":
         names = ("reflection", "validation")
-        return [(os.path.join(project.local_store, name), "local") for name in names]
+        folders = [os.path.join(project.local_store, name) for name in names]
+        return [(folder, "local") for folder in (*folders, *project.older_reflections())]
     if tier == "semantic":
         # Serena keeps its notes at the top of the store, so all of that is knowledge.
         kind, shared = "knowledge", project.store
@@ -48,6 +49,7 @@ def roots(project: Project, tier: Tier) -> list[tuple[str, Scope]]:
 def scan(project: Project, tier: Tier) -> list[Listing]:
     others = ("reflexion", "reflection", "validation", "knowledge/local", "reflexion/local")
     skipped = {os.path.join(project.store, *name.split("/")) for name in others}
+    skipped.update(project.older_reflections())
     listings: list[Listing] = []
     for folder, scope in roots(project, tier):
         if not os.path.isdir(folder):

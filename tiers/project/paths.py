@@ -123,11 +123,20 @@ class Project:
             return os.path.join(user_store(), kind)
         return os.path.join(self.store, kind)
 
+    def older_reflections(self) -> list[str]:
+        """Return the folder in which Serena's users keep reflections, if the store is Serena's."""
+        return [os.path.join(self.store, "reflect")] if self.store_name == SERENA_STORE else []
+
     def shown(self, path: str) -> str:
         """A path as a person in this checkout would write it."""
         if is_within(path, self.root):
             return os.path.relpath(path, self.root)
         return path
+
+    def branch(self) -> str:
+        """Return the branch that is checked out, or nothing."""
+        head = _first_line(os.path.join(self.git_dir, "HEAD")) if self.git_dir else ""
+        return head.partition("ref: refs/heads/")[2].removeprefix(".invalid")
 
     def worktrees(self) -> dict[str, str]:
         """Return the folder of each linked worktree, by git's name for it."""
@@ -259,7 +268,8 @@ def state_folder_of(root: str, common_dir: str | None) -> str:
 def _choose_store(root: str) -> str:
     if os.path.exists(os.path.join(root, OWN_STORE, STORE_FILE)):
         return OWN_STORE
-    if os.path.isdir(os.path.join(root, SERENA_STORE)):
+    # Serena makes its folder of memories only when it has one to keep.
+    if any(os.path.exists(os.path.join(root, n)) for n in (SERENA_STORE, ".serena/project.yml")):
         return SERENA_STORE
     return OWN_STORE
 

@@ -44,6 +44,7 @@ class Settings:
     budget: int = _setting(8000, "UTF-16 units of knowledge loaded at a spawn", most=9500)
     agent_budgets: dict[str, int] = _setting({}, "The budget by agent type; 0 loads nothing")
     recall_limit: int = _setting(3, "Memories recalled for one prompt; 0 turns recall off", most=10)
+    resume_pointer: bool = _setting(True, "Whether a new session is told of unfinished work")
 
     learn_from_sdk: bool = _personal(True, "Whether print-mode and SDK prompts are the user's")
     keep_conversations: bool = _personal(True, "Whether a redacted copy is kept for search")
@@ -68,7 +69,7 @@ class Settings:
     lesson_recurrences: int = _setting(3, "Recurrences after which prevention is proposed")
 
     thinker: str = _personal("rules", "Who learns: rules, claude, codex, anthropic or openai")
-    model: str = _personal("", "The thinker's model; if empty, a small one, except for openai")
+    model: str = _personal("", "The thinker's model, which `init` sets; if empty, a small one")
     base_url: str = _personal("", "The endpoint of the anthropic or openai thinker")
     api_key_env: str = _personal("", "The environment variable that holds the key for base_url")
     claude_account: str = _personal("auto", "Who pays for the claude thinker: login, key or auto")

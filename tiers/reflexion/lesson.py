@@ -62,5 +62,5 @@ def lesson_of(note: Note) -> Lesson:
 
 def review_status(note: Note) -> str:
     """Return how a lesson that no person has reviewed is marked, or nothing."""
-    status = note.details.get("status", "")
+    status = note.details.get("status", "").lower()
     return status if status in (UNREVIEWED, BY_MODEL) else ""

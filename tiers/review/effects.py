@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, replace
 from datetime import date
 
+from tiers import hosts
+from tiers.session.locate import installed_hosts
+from tiers.system.clock import now
+from tiers.transient.themes import KNOWLEDGE, Theme, save_theme
+from tiers.workspace import Workspace
 from tiers.notes.compose import append_text, patch_text
 from tiers.notes.guard import Guard
 from tiers.notes.kinds import Scope
@@ -94,8 +100,15 @@ class EditFile:
     statement: str = ""
 
 
+@dataclass(frozen=True)
+class Improve:
+    """Make a theme's change, and keep a record by which to tell whether it still recurs."""
+
+    theme: Theme
+
+
 _OnNote = Move | Load | Disarm | Mend | Merge
-Effect = _OnNote | Supersede | Enforce | Prevent | EditFile
+Effect = _OnNote | Supersede | Enforce | Prevent | EditFile | Improve
 
 
 def apply(revision: Revision, effect: Effect, text: str) -> None:
@@ -103,6 +116,8 @@ def apply(revision: Revision, effect: Effect, text: str) -> None:
     match effect:
         case EditFile():
             _edit_file(revision, effect, text)
+        case Improve(theme):
+            _improve(revision, theme, text)
         case Supersede():
             _supersede(revision, effect)
         case Enforce(file, line, guard):
@@ -160,6 +175,27 @@ def _supersede(revision: Revision, effect: Supersede) -> None:
                 fields["origin"] = RETRACTION
             newer = revision.set_fields(newer, fields)
         updater.put_in_place_of(newer, [Statement(effect.note, effect.statement)], "reviewer")
+
+
+def command_files(workspace: Workspace, theme: Theme, text: str) -> dict[str, str]:
+    """Return the text of each file that gives the user's hosts a theme's slash command."""
+    found = {}
+    for host in installed_hosts(workspace.state) or [hosts.DEFAULT]:
+        found |= hosts.setup(host).command_files(workspace.project.root, theme.target[1:], text)
+    return found
+
+
+def _improve(revision: Revision, theme: Theme, text: str) -> None:
+    project = revision.project
+    if theme.is_command:
+        for path, content in command_files(revision.workspace, theme, text).items():
+            revision.change.write(path, content.encode(), "")
+            revision.change.record("", "added", project.shown(path))
+    elif theme.target == KNOWLEDGE:
+        apply(revision, Prevent(theme.id), text)
+    else:
+        _edit_file(revision, EditFile(os.path.join(project.root, theme.target), theme.old), text)
+    save_theme(revision, replace(theme, text=text, applied=now()))
 
 
 def _edit_file(revision: Revision, effect: EditFile, text: str) -> None:

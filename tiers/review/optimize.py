@@ -10,7 +10,7 @@ from typing import Literal
 from tiers.redaction.redact import redact
 from tiers.review.effects import Merge, Retire, Supersede, apply, reworded
 from tiers.review.proposal import Proposal
-from tiers.review.proposals import guarding, guidance, prevention, sharing, tidying
+from tiers.review.proposals import guarding, guidance, improving, prevention, sharing, tidying
 from tiers.review.survey import Survey
 from tiers.revision import Revision, revising
 from tiers.semantic.moves import limited_to, moved_to
@@ -34,6 +34,7 @@ _FINDERS = (
     sharing.rules_to_share,
     guarding.guards_to_share,
     sharing.lessons_to_share,
+    improving.from_themes,
     prevention.from_lessons,
     prevention.from_validations,
     sharing.candidates_to_load,
@@ -118,7 +119,9 @@ def preview(workspace: Workspace, proposal: Proposal) -> list[str]:
     """The diff of a proposal, from a rehearsal of the very change."""
     with revising(workspace, "optimize", dry_run=True) as revision:
         apply(revision, proposal.effect, proposal.text)
-    files = {workspace.project.shown(path): file for path, file in revision.change.files.items()}
+    records = {note.path for note in revision.written.values() if note.status == "record"}
+    changed = revision.change.files.items()
+    files = {workspace.project.shown(path): file for path, file in changed if path not in records}
     gone = [name for name, file in files.items() if file.after is None]
     new = [name for name, file in files.items() if file.before is None]
     lines = []

@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tiers.review.effects import EditFile, Effect
+from tiers.review.effects import EditFile, Effect, Improve
 from tiers.text.digests import short_digest
+from tiers.transient.themes import KNOWLEDGE
 
 AT_ONCE = 10
 # Each kind's heading and weight. What misleads agents now matters more than what could help them.
@@ -15,6 +16,7 @@ _KINDS = {
     "conflict": ("Contradictions", 9),
     "rename": ("Out of date", 8),
     "retire": ("Out of date", 7),
+    "improve": ("What keeps coming up", 5),
     "guard": ("Rules to enforce", 4),
     "prevent": ("Errors to prevent", 5),
     "share": ("Rules and lessons that only you have", 3),
@@ -64,6 +66,8 @@ class Proposal:
 
     @property
     def outside_store(self) -> bool:
+        if isinstance(self.effect, Improve):
+            return self.effect.theme.target != KNOWLEDGE
         return isinstance(self.effect, EditFile)
 
     @property

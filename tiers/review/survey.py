@@ -23,7 +23,7 @@ _LIKE_MESSAGES = 20
 class Survey:
     def __init__(self, workspace: Workspace) -> None:
         self.project, self.settings = workspace.project, workspace.settings
-        self._workspace, self.state = workspace, workspace.state
+        self.workspace, self.state = workspace, workspace.state
         transient = workspace.notes("transient")
         self.candidates = [note for note in transient if note.status == "candidate"]
         self.validations = [note for note in transient if note.origin == "validate"]
@@ -43,11 +43,11 @@ class Survey:
 
     @cached_property
     def _semantic(self) -> list[Note]:
-        return self._workspace.notes("semantic")
+        return self.workspace.notes("semantic")
 
     @cached_property
     def lessons(self) -> list[Note]:
-        return self._workspace.notes("reflexion")
+        return self.workspace.notes("reflexion")
 
     @cached_property
     def by_id(self) -> dict[str, Note]:
@@ -64,8 +64,8 @@ class Survey:
 
     @cached_property
     def _conversation(self) -> ConversationIndex:
-        self._workspace.conversation.refresh()
-        return self._workspace.conversation
+        self.workspace.conversation.refresh()
+        return self.workspace.conversation
 
     def said_since(self, note: Note) -> list[str]:
         """Return the user's messages that are most like a note, and later than its last source."""
@@ -80,7 +80,7 @@ class Survey:
 
     @cached_property
     def _annotations(self) -> dict[str, Annotation]:
-        return self._workspace.state.annotations.by_text_key()
+        return self.workspace.state.annotations.by_text_key()
 
     def annotation(self, note: Note) -> Annotation:
         """What a model said of a note, or of the first section of a long one."""
@@ -101,11 +101,11 @@ class Survey:
         return self.tallies[lesson.id].is_hidden(lesson.version, self.settings)
 
     def is_read_only(self, note: Note) -> bool:
-        return self._workspace.is_read_only(note)
+        return self.workspace.is_read_only(note)
 
     def may_change(self, note: Note) -> bool:
         is_writable = not write_refusal(self.project, note.path)
-        return is_writable and may_change(self._workspace, note, "reviewer")
+        return is_writable and may_change(self.workspace, note, "reviewer")
 
     def said(self, note: Note) -> str:
         """Return when and how the user said what a note holds, as evidence."""

@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tiers import hosts
+from tiers.hosts.config import MARK
 from tiers.hosts.instruction_files import Loaded, instruction_globs
 from tiers.hosts.rule_folders import when_loaded
 from tiers.language.meaning import claim_of
@@ -145,11 +146,21 @@ def committed(project: Project) -> Instructions:
 
 def guide_lines(project: Project, globs: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Yield each statement in some of the team's files, after the path of its file."""
-    for path in (str(p) for glob in globs for p in Path(project.root).glob(glob)):
+    return ((path, line) for path, text in _guides(project, globs) for line in statements_in(text))
+
+
+def guide_files(project: Project) -> dict[str, str]:
+    """Return the redacted text of each file that a theme may change, by its name from the root."""
+    found = _guides(project, instruction_globs("main", "agents", "skills"))
+    names = ((project.shown(path).replace(os.sep, "/"), text) for path, text in found)
+    return {name: redact(text) for name, text in names if MARK not in text}
+
+
+def _guides(project: Project, globs: Iterable[str]) -> Iterator[tuple[str, str]]:
+    for path in (str(p) for glob in globs for p in sorted(Path(project.root).glob(glob))):
         if may_read(project, path):
             with suppress(Unreadable):
-                text = own_text(clean(decode(read_bytes(path)).text))
-                yield from ((path, statement) for statement in statements_in(text))
+                yield path, own_text(clean(decode(read_bytes(path)).text))
 
 
 def lines_for_every_agent(project: Project) -> dict[str, str]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, Protocol
 
-from tiers.hosts.events import Event, Message
+from tiers.hosts.events import Event, Message, Origin
 from tiers.hosts.reader import Cursor, host_of, reader_of
 from tiers.redaction.redact import safe_message
 from tiers.session.order import in_order
@@ -14,8 +14,9 @@ from tiers.state.cursors import StoredCursor
 from tiers.state.database import State
 from tiers.state.memories import PURGED
 from tiers.state.messages import WITHHELD, Turn
+from tiers.state.sessions import Session
 from tiers.state.user_history import opened_user_history
-from tiers.system.clock import now, time_at, timestamp
+from tiers.system.clock import minutes_since, now, time_at, timestamp
 from tiers.system.files import modified
 from tiers.text.digests import digest
 from tiers.text.prints import Prints
@@ -23,6 +24,7 @@ from tiers.workspace import Workspace
 
 # No transcript has this stamp, so the rest is read even after a crash.
 _PARTLY_READ = -1
+_JUST_NOW = 10
 
 
 class Observer(Protocol):
@@ -77,8 +79,9 @@ def _ingest_batch(workspace: Workspace, source: str, observe: Observe) -> bool:
         previous = state.messages.last_time_in(source)
     else:
         previous = ""
-    rows, rewinds = [], []
+    rows, rewinds, last = [], [], None
     for event in _without_purged(reader.read(source, cursor)):
+        last = event.origin
         if type(event) is Message:
             rows.append((turn_of(event, source), _teaches(workspace, event)))
             if event.replaces:
@@ -97,6 +100,10 @@ def _ingest_batch(workspace: Workspace, source: str, observe: Observe) -> bool:
         for first_key, next_key in rewinds:
             state.messages.mark_rewound(source, first_key, next_key)
         observer.save()
+        if last:
+            is_main = not last.agent or any(not turn.agent for turn, _ in rows)
+            session = _session(workspace, source, last, cursor.carried.get("branch", ""))
+            state.sessions.save(session, is_main, cursor.carried.get("tokens", 0))
         stored = StoredCursor(
             host=host,
             stamp=stamp,
@@ -106,6 +113,14 @@ def _ingest_batch(workspace: Workspace, source: str, observe: Observe) -> bool:
         )
         state.cursors.save(source, stored)
     return cursor.has_more
+
+
+def _session(workspace: Workspace, source: str, last: Origin, branch: str) -> Session:
+    ended = min(timestamp(last.at), now())
+    # Some hosts record no branch. A session that has just stopped is on the present one.
+    if not branch and minutes_since(ended) < _JUST_NOW:
+        branch = workspace.project.branch()
+    return Session(transcript=source, id=last.session, branch=branch, ended=ended)
 
 
 def _timed(rows: list[tuple[Turn, bool]], previous: str, source: str) -> list[tuple[Turn, bool]]:

@@ -56,6 +56,11 @@ class Calls(Queries):
         ).fetchone()
         return CallTotals(**row)
 
+    def tokens_after(self, count: int) -> int:
+        """Return the tokens of all calls but the first few."""
+        query = "SELECT total(input_tokens + output_tokens) FROM calls WHERE rowid > ?"
+        return int(self._value(query, count))
+
     def failures_in_a_row(self) -> list[str]:
         """Return the times of the failures since the last call that worked, newest first."""
         return self._column(

@@ -11,6 +11,8 @@ from tiers.notes.kinds import Verb
 from tiers.state.sql import AMONG, Queries, listed, transaction
 from tiers.system.clock import now
 
+# The actor of changes that only keep records current, and that the journal does not keep.
+BOOKKEEPING = "bookkeeping"
 _FILE_COLUMNS = "path, before, before_digest, after_digest, private, staged"
 
 
@@ -59,6 +61,13 @@ class Changes(Queries):
         """Drop the newest change, which turned out empty, and free its number."""
         self._db.execute("DELETE FROM changes WHERE id = ?", (change,))
         self._db.execute("UPDATE sqlite_sequence SET seq = seq - 1 WHERE name = 'changes'")
+
+    def drop_bookkeeping(self) -> None:
+        done = f"SELECT id FROM changes WHERE actor = '{BOOKKEEPING}' AND state = 'done'"
+        with transaction(self._db):
+            self._db.execute(f"DELETE FROM change_files WHERE change IN ({done})")
+            self._db.execute(f"DELETE FROM change_steps WHERE change IN ({done})")
+            self._db.execute(f"DELETE FROM changes WHERE id IN ({done})")
 
     def add_file(self, change: int, file: ChangedFile) -> None:
         self._insert("INSERT", "change_files", change=change, **vars(file))

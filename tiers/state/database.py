@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from tiers.state.memories import Memories
     from tiers.state.messages import Messages
     from tiers.state.outcomes import Outcomes
+    from tiers.state.sessions import Sessions
     from tiers.state.sources import Sources
     from tiers.state.summaries import Summaries
     from tiers.state.tool_calls import ToolCalls
@@ -39,6 +40,7 @@ class State:
 
     cursors: Cursors
     messages: Messages
+    sessions: Sessions
     summaries: Summaries
     memories: Memories
     sources: Sources

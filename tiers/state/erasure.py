@@ -27,6 +27,7 @@ class _Column(NamedTuple):
 
 _COLUMNS = (
     _Column("the conversation copy", "messages", "text"),
+    _Column("the conversation copy", "sessions", "branch"),
     _Column("summaries", "summaries", "text", erased_by="deleting"),
     _Column("memories' history", "memories", "text", memory="id"),
     _Column("memories' history", "errors", "error", memory="memory"),

@@ -11,6 +11,8 @@ from tiers.state.sql import Meta, Queries
 UNLEARNED, BY_RULES, DONE = 0, 1, 2
 # The contexts of messages that are in the copy, but are never learned from or shown to a model.
 WITHHELD = ("automated", "private", "rewound")
+# The context of a plan that the user approved. A model wrote it, so its role is `assistant`.
+PLAN = "plan"
 # The times that a model is tried on a message, or a note, before it is passed over.
 MOST_FAILURES = 3
 _PAGE = 2000
@@ -91,10 +93,13 @@ class Messages(Queries):
     def of_transcript(self, transcript: str) -> list[Turn]:
         return self._turns("transcript = ? AND text != '' ORDER BY id", transcript)
 
-    def said_by(self, role: str, transcript: str) -> list[Turn]:
-        return self._turns(
-            "transcript = ? AND role = ? AND text != '' ORDER BY id", transcript, role
+    def latest_requests(self, least: int, count: int) -> list[Turn]:
+        """Return the last prompts of some length that were typed out, and are not a command."""
+        clause = (
+            f"role = 'user' AND context NOT IN {AMONG} AND length(text) BETWEEN ? AND 20000 "
+            "AND substr(text, 1, 1) NOT IN ('/', '$') ORDER BY id DESC LIMIT ?"
         )
+        return self._turns(clause, listed(WITHHELD), least, count)
 
     def latest_by(self, role: str, transcript: str, count: int) -> list[Turn]:
         """Return one side's last messages, newest first."""

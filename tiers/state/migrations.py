@@ -70,6 +70,18 @@ CREATE TABLE stale (worktree TEXT, memory TEXT, reason TEXT, PRIMARY KEY (worktr
 INSERT INTO stale SELECT '', memory, reason FROM old_stale;
 DROP TABLE old_stale;
 """
+_THIRD_FORMAT = """
+CREATE TABLE sessions (
+    transcript TEXT PRIMARY KEY, id TEXT, branch TEXT, ended TEXT, is_main INTEGER, tokens INTEGER,
+    is_over INTEGER NOT NULL DEFAULT 0, is_reflected INTEGER NOT NULL DEFAULT 0,
+    worded TEXT NOT NULL DEFAULT '', failures INTEGER NOT NULL DEFAULT 0
+);
+INSERT INTO sessions (transcript, id, branch, ended, is_main, tokens)
+    SELECT transcript, max(session), '', max(at), max(agent = ''), 0 FROM messages
+    GROUP BY transcript;
+CREATE INDEX tool_calls_by_session ON tool_calls (session);
+REPLACE INTO meta SELECT 'calls_before_sessions', count(*) FROM calls;
+"""
 
 # The format is the number of migrations applied. Append to this; never edit an entry.
-MIGRATIONS = (_FIRST_FORMAT, _SECOND_FORMAT)
+MIGRATIONS = (_FIRST_FORMAT, _SECOND_FORMAT, _THIRD_FORMAT)

@@ -52,6 +52,9 @@ class ToolCalls(Queries):
         clause = f"kind = 'command' AND error IS NULL AND number > ?{holds}"
         return self._select(clause, after, *parts)
 
+    def of_session(self, session: str, transcript: str) -> list[ToolCall]:
+        return self._select("session = nullif(?, '') OR transcript = ?", session, transcript)
+
     def edited_paths(self) -> list[str]:
         return self._column("SELECT subject FROM tool_calls WHERE kind = 'edit' AND error IS NULL")
 

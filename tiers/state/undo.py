@@ -40,6 +40,9 @@ def _restore_files(change: Change, state: State, undone: int) -> None:
         if current == file.before_digest:
             continue
         if current != file.after_digest:
+            # A reflection grows with its session, and must not stand in the way.
+            if os.path.dirname(path) == os.path.join(change.project.local_store, "reflection"):
+                continue
             raise ChangedOnDisk(
                 f"{change.project.shown(path)} has changed since change {undone}, so nothing was "
                 "undone; undo the later change first, or edit the file."

@@ -22,6 +22,10 @@ def local_minute(seconds: float) -> str:
     return datetime.fromtimestamp(seconds).strftime("%Y-%m-%d %H:%M")
 
 
+def days_ago(days: float) -> str:
+    return time_at(max(0, datetime.now(UTC).timestamp() - days * 86400))
+
+
 def minutes_since(at: str) -> float:
     return (datetime.now(UTC) - datetime.fromisoformat(at)).total_seconds() / 60
 

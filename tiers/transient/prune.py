@@ -51,7 +51,8 @@ def prune(
             return False
         if older_than is not None:
             return learned <= cutoff
-        if note.id in cited or revision.was_undone(note, "pruned"):
+        # A theme's record is what keeps it from being raised twice.
+        if note.id in cited or note.origin == "theme" or revision.was_undone(note, "pruned"):
             return False
         if note.status == "candidate":
             return learned <= cutoff and strength < settings.prune_strength

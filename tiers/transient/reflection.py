@@ -1,4 +1,4 @@
-"""The record that `reflect` writes of a conversation."""
+"""The record of a session: its facts, and what a model or its agent said of it."""
 
 from __future__ import annotations
 
@@ -6,100 +6,146 @@ import os
 import re
 from collections.abc import Mapping
 from datetime import date
+from itertools import islice
 
-from tiers.language.own_words import gist
 from tiers.notes.compose import compose
 from tiers.notes.note import Note
 from tiers.revision import Revision
-from tiers.state.messages import Turn
 from tiers.state.sources import Source
-from tiers.system.clock import now
-from tiers.system.templates import render
+from tiers.system.clock import days_ago
 from tiers.text.digests import short_digest
-from tiers.text.terms import terms
 from tiers.text.width import shorten
+from tiers.transient.unfinished import DAYS, UNFINISHED
+from tiers.transient.work import MOST_WORDED, Work, asked_in, work_in
+from tiers.workspace import Workspace
 
-RECORD_SECTIONS = ("tasks", "lessons", "patterns", "blockers", "suggestions", "next_steps")
-_MOST_ITEMS = 15
-_NEXT = re.compile(
-    r"(?im)^[^\w\n]*+(?:next steps?|remaining|still to do|todo|follow-ups?)\b.*+\n"
-    r"((?:\s*+(?:[-*]|\d++\.) .*+\n?)+)"
-)
+REFLECT = "reflect"
+# The lists that a model or an agent may write, in the order of the record.
+WRITTEN_LISTS = ("tasks", "next_steps", "blockers", "suggestions", "lessons", "patterns")
+# What is said of how a session ended holds only until it goes on.
+_OF_THE_ENDING = ("status", "tasks", "next_steps")
+_FACTS = ("files", "commits", "last_test_run", "last_reply")
+_MOST_ITEMS, _LATER_REQUESTS, _LEAST_REQUEST = 15, 4, 60
 
+# Lists of lines by name: the headings in lower case, and `title` and `status`.
 Sections = Mapping[str, list[str]]
 
 
-def write_reflection(
-    revision: Revision, transcripts: list[str], focus: str, found: Sections, written: Sections
-) -> Note | None:
-    """One record for a set of transcripts, brought up to date if they have grown.
+def reflection_id(work: Work) -> str:
+    return short_digest(f"session {work.session.id or work.session.transcript}")
 
-    `found` are sections that Tiers worked out, and `written` those that a model wrote.
-    """
-    state = revision.state
-    turns = [turn for path in transcripts for turn in state.messages.said_by("user", path)]
-    note_id = short_digest("\n".join([*sorted(map(os.path.basename, transcripts)), focus]))
-    key = short_digest(f"{len(turns)} {sorted(found.items())}")
-    previous = revision.get(note_id)
-    if previous and previous.details.get("key") == key and not written:
+
+def due_for_facts(workspace: Workspace) -> list[Work]:
+    """Return the sessions that have grown and are recent enough for a record, oldest first."""
+    settings, sessions = workspace.settings, workspace.state.sessions.latest()
+    if not settings.keep_conversations:
+        return []
+    cutoff = days_ago(settings.prune_days)
+    grown = [session for session in sessions[: settings.prune_records] if not session.is_reflected]
+    recent = list(work_in(workspace, [session for session in grown if session.ended >= cutoff]))
+    older = work_in(workspace, [session for session in grown if session.ended < cutoff])
+    return [*recent, *islice(older, max(0, MOST_WORDED - len(recent)))][::-1]
+
+
+def write_reflection(revision: Revision, work: Work, written: Sections, focus: str = "") -> Note | None:
+    """Write or bring up to date a session's one record, unless the user edited or removed it."""
+    session, note_id = work.session, reflection_id(work)
+    previous, memory = revision.get(note_id), revision.state.memories.get(note_id)
+    if previous and not revision.workspace.is_ours(previous):
         return previous
-    if _was_removed(revision, note_id) and not written:
+    if memory and not previous and not written:
         return None
-    sections = _offline(revision, transcripts, turns, focus) | dict(found) | dict(written)
-    title = f"Reflection: {shorten(focus or next(iter(sections['tasks']), 'a session'), 70)}"
-    lists = {name: _bullets(sections.get(name, [])) for name in RECORD_SECTIONS}
-    text = render(
-        "records/reflection.md", title=title, summary=" ".join(sections["summary"]), **lists
-    )
+    if written:
+        revision.state.sessions.mark_worded(session.transcript, work.mark)
+    elif previous and session.worded:
+        written = _still_true(previous, is_current=session.worded == work.mark)
+    sections = _facts(work) | {name: lines for name, lines in written.items() if lines}
+    if "summary" in sections:
+        del sections["last_reply"]
+    title = shorten(focus or sections["title"][0], 80)
     fields = {
         "id": note_id,
-        "created": date.today(),
-        "origin": "reflect",
+        "created": date.fromisoformat(session.ended[:10]),
+        "origin": REFLECT,
+        "session": session.id,
+        "branch": session.branch,
+        "status": "".join(sections["status"]),
         "task": focus,
-        "key": key,
     }
-    if previous:
-        is_edited = not revision.workspace.is_ours(previous)
-        if is_edited:
-            return previous
-        return revision.regenerate(previous, compose(fields, text), "reflected")
-    folder = os.path.join(revision.project.local_store, "reflection")
-    source = Source(note_id, note_id, turns[0].session if turns else None, transcripts[0], at=now())
-    return revision.create(folder, f"{date.today()}", fields, text, "reflected", source)
+    text = _text(title, session.branch, sections)
+    if not previous:
+        folder = os.path.join(revision.project.local_store, "reflection")
+        source = Source(note_id, note_id, session.id, session.transcript, at=session.ended)
+        return revision.create(folder, title, fields, text, "reflected", source)
+    if (data := compose(fields, text)) == revision.bytes_of(previous):
+        return previous
+    return revision.regenerate(previous, data, "reflected")
 
 
-def _was_removed(revision: Revision, note_id: str) -> bool:
-    memory = revision.state.memories.get(note_id)
-    return bool(memory and memory.fate == "rejected")
+def close_continued(revision: Revision) -> None:
+    """Unfinished work passes to the next session on its branch, unless that edits other files."""
+    sessions = revision.state.sessions.latest(days_ago(DAYS))
+    works = [Work(revision.workspace, session) for session in sessions]
+    for number, work in enumerate(works):
+        note = revision.get(reflection_id(work))
+        if not note or note.details.get("status") != UNFINISHED:
+            continue
+        for later in works[:number]:
+            if later.session.branch != work.session.branch:
+                continue
+            is_same_work = set(work.files) & set(later.files) or (later.commits and not later.files)
+            if is_same_work or (later.files and not work.files):
+                revision.set_fields(note, {"status": "continued"})
+                break
 
 
-def _offline(
-    revision: Revision, transcripts: list[str], turns: list[Turn], focus: str
-) -> dict[str, list[str]]:
-    wanted = set(terms(focus))
-    relevant = [turn for turn in turns if wanted and wanted & set(terms(turn.text))]
-    requests = (gist(turn.text) for turn in (relevant or turns)[: 10 * _MOST_ITEMS])
-    tasks = list(dict.fromkeys(text for text in requests if len(text) > 20))
-    refused = [turn for turn in turns if turn.context == "rejection"][:_MOST_ITEMS]
-    last = revision.state.messages.latest_by("assistant", transcripts[-1], 1)
-    closing = "".join(turn.text for turn in last)
-    planned = _NEXT.search(closing)
-    count = f"{len(turns)} {'message' if len(turns) == 1 else 'messages'} from the user"
-    count += f" in {len(transcripts)} transcripts." if len(transcripts) > 1 else "."
-    by_model = revision.settings.thinker != "rules" and revision.state.summaries.get(
-        transcripts[-1]
-    )
-    ending = f"The agent ended with: “{shorten(closing, 300)}”" if closing else ""
+def sections_in(note: Note) -> dict[str, list[str]]:
+    """Return the items under each heading of a reflection, whoever wrote it."""
+    _, *parts = re.split(r"(?m)^#{2,3} +(.+?)[ :]*$", note.text)
+    found = {}
+    for heading, body in zip(parts[::2], parts[1::2], strict=True):
+        items = (" ".join(item.split()) for item in re.split(r"(?m)^(?:[-*]|\d+\.) +", body))
+        found[heading.lower().replace(" ", "_")] = [i for i in items if i not in ("", "None.")]
+    return found
+
+
+def _still_true(previous: Note, is_current: bool) -> Sections:
+    kept = {name: lines for name, lines in sections_in(previous).items() if name not in _FACTS}
+    kept |= {"title": [previous.title], "status": [previous.details.get("status", "")]}
+    return {name: lines for name, lines in kept.items() if is_current or name not in _OF_THE_ENDING}
+
+
+def _facts(work: Work) -> dict[str, list[str]]:
+    asked = dict.fromkeys(map(asked_in, work.requests[:1] + work.requests[1:][-50:]))
+    later = [text for text in asked if text != work.task and len(text) >= _LEAST_REQUEST]
+    tests = []
+    if test := work.last_test:
+        tests = [f"`{shorten(test.subject, 200)}` {'passed' if test.error is None else 'failed'}."]
     return {
-        "summary": [count, by_model or ending],
-        "tasks": tasks,
-        "blockers": [f"The user stopped a tool call: “{gist(turn.text)}”" for turn in refused],
-        "next_steps": re.findall(r"(?:[-*]|\d+\.) (.*)", planned[1]) if planned else [],
+        "title": [work.title],
+        "status": [UNFINISHED] if work.ends_failing else [],
+        "tasks": list(filter(None, [work.task, *later[-_LATER_REQUESTS:]])),
+        "files": [f"`{name}`" for name in work.files],
+        "commits": work.commits,
+        "last_test_run": tests,
+        "last_reply": [shorten(work.last_reply, 600)] if work.last_reply else [],
     }
 
 
-def _bullets(items: list[str]) -> str:
-    lines = [f"- {shorten(item, 400)}" for item in items[:_MOST_ITEMS]]
+def _text(title: str, branch: str, sections: Sections) -> str:
+    state = {UNFINISHED: "Not finished.", "finished": "Finished."}.get("".join(sections["status"]))
+    place = branch and f"On branch `{branch}`."
+    parts = [f"# {title}", " ".join(filter(None, [place, state]))]
+    for name in ("summary", *WRITTEN_LISTS, *_FACTS):
+        if items := sections.get(name):
+            parts += [f"## {name.replace('_', ' ').capitalize()}", _body(name, items)]
+    return "\n\n".join(filter(None, parts))
+
+
+def _body(name: str, items: list[str]) -> str:
+    if name == "summary":
+        return shorten(" ".join(items), 2000).lstrip("# ")
+    lines = [f"- {shorten(item, 600)}" for item in items[:_MOST_ITEMS]]
     if len(items) > _MOST_ITEMS:
         lines.append(f"- and {len(items) - _MOST_ITEMS} more")
-    return "\n".join(lines) or "None."
+    return "\n".join(lines)

@@ -70,9 +70,14 @@ def _happening(attempt: Attempt) -> str:
     call = attempt.call
     if call.tool in EDIT_TOOLS and not attempt.failed and not call.subject.endswith(_PROSE_FILES):
         return "edit"
-    if call.tool == SHELL and any(map(_runs_tests, main_commands(call.subject))):
+    if call.tool == SHELL and runs_tests(call.subject):
         return "red" if attempt.failed else "green"
     return ""
+
+
+def runs_tests(line: str) -> bool:
+    # Most lines plainly lack the words, and need not be parsed.
+    return bool(_TEST_RUN.search(line)) and any(map(_runs_tests, main_commands(line)))
 
 
 def _runs_tests(command: Command) -> bool:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from tiers.hosts.reader import current_session
 from tiers.redaction.redact import safe_text
 from tiers.revision import revising
 from tiers.state.healing import naming_refusals
@@ -192,6 +193,7 @@ def _record(
         "created": date.today(),
         "origin": "validate",
         "status": status,
+        "session": current_session(),
         "task": request.focus,
     }
     folder = os.path.join(workspace.project.local_store, "validation")

@@ -51,7 +51,10 @@ class LeftOut:
 
 @dataclass(frozen=True)
 class Status:
-    """`knowledge` and `lessons` are counts by scope, and `spend` covers 30 days."""
+    """`knowledge` and `lessons` are counts by scope, and `spend` covers 30 days.
+
+    `token_share` is what learning has used for each token of the sessions, if hosts report those.
+    """
 
     store: str
     hooks: list[Wiring]
@@ -75,6 +78,7 @@ class Status:
     repeated: list[Repeated]
     thinker: str
     spend: CallTotals
+    token_share: float | None
     thinker_error: str
     messages_waiting: int
     messages_passed_over: int
@@ -94,6 +98,7 @@ def status_of(workspace: Workspace) -> Status:
     if workspace.settings.thinker != "rules":
         error = current_error(workspace.project, "thinker")
         unread, passed_over = state.messages.count_for_model(), state.messages.count_passed_over()
+    used = state.calls.tokens_after(state.meta.number("calls_before_sessions"))
     return Status(
         store=workspace.project.store,
         hooks=wiring_of(workspace) + failed_runs(workspace.project),
@@ -117,6 +122,7 @@ def status_of(workspace: Workspace) -> Status:
         repeated=repeated_rules(workspace),
         thinker=workspace.settings.thinker,
         spend=state.calls.totals(30),
+        token_share=used / read if (read := state.sessions.tokens()) else None,
         thinker_error=error,
         messages_waiting=unread,
         messages_passed_over=passed_over,

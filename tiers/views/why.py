@@ -12,6 +12,7 @@ from tiers.state.outcomes import Tally
 from tiers.state.sources import Source, count_mentions, count_sessions
 from tiers.system.processes import git
 from tiers.text.clean import clean
+from tiers.transient.themes import saved_themes, sessions_since_applied
 from tiers.views.guards import GuardRecord, guard_records, repeated_rules
 from tiers.workspace import Workspace
 
@@ -21,6 +22,17 @@ class Sharer:
     name: str
     day: str
     commit: str
+
+
+@dataclass(frozen=True)
+class Recurrence:
+    """Of the `sessions` since a theme's change was `applied`, it came up `again` in some."""
+
+    target: str
+    applied: str
+    before: int
+    again: int
+    sessions: int
 
 
 @dataclass(frozen=True)
@@ -45,9 +57,11 @@ class Provenance:
     shared_by: Sharer | None
     guard: GuardRecord | None
     repeated: int
+    recurrence: Recurrence | None
 
     def described(self) -> dict[str, Any]:
         own = "id text fate successor strength stale changes guard repeated shared_by".split()
+        own.append("recurrence")
         return {
             **fields_of(self, *own),
             "replaced": [{"id": name, "text": text} for name, text in self.earlier],
@@ -111,7 +125,18 @@ def provenance_of(workspace: Workspace, prefix: str) -> Provenance:
         is_hidden=bool(note and tally.is_hidden(note.version, workspace.settings)),
         guard=next((g for g in guard_records(workspace) if g.id == note_id), None),
         repeated=sum(rule.times for rule in repeated_rules(workspace) if rule.id == note_id),
+        recurrence=_recurrence(workspace, note) if note else None,
     )
+
+
+def _recurrence(workspace: Workspace, note: Note) -> Recurrence | None:
+    """Return how a theme has fared, given its record or the knowledge that it became."""
+    names = (note.id, note.details.get("key"))
+    theme = next((t for t in saved_themes(workspace) if t.id in names and t.applied), None)
+    if not theme:
+        return None
+    before = sum(source.at <= theme.applied for source in theme.sources)
+    return Recurrence(theme.target, theme.applied, before, *sessions_since_applied(workspace, theme))
 
 
 def _sharer_of(project: Project, note: Note) -> Sharer | None:

@@ -19,9 +19,10 @@ from tiers.revision import Revision, revising
 from tiers.semantic import evolve
 from tiers.semantic.rewind import take_back_rewound
 from tiers.session.expiry import expire_copy
-from tiers.state.changes import Step
+from tiers.state.changes import BOOKKEEPING, Step
 from tiers.state.journal import mark_rankings_changed
 from tiers.transient.prune import prune
+from tiers.transient.reflection import close_continued, due_for_facts, write_reflection
 from tiers.workspace import Workspace
 
 # A backlog is learned in parts, between which a waiting command can take the journal's lock.
@@ -89,7 +90,7 @@ class Run:
         if advance:
             advance(0, waiting)
         for job in JOBS:
-            for effect in work_through(job(workspace), is_urgent):
+            for effect in work_through(job(workspace, is_urgent)):
                 self._change(effect, self._catch_up)
                 mark_rankings_changed(workspace.project)
                 self.learned.turns = max(0, waiting - messages.count_for_model())
@@ -118,6 +119,21 @@ class Run:
             if learned.change:
                 workspace.state.changes.fold(learned.change, revision.change.id)
             learned.change = revision.change.id
+
+
+def record_sessions(workspace: Workspace) -> None:
+    """Bring the facts in reflections up to date. It is not a change to memory, for `undo`."""
+    grown = [session for session in workspace.state.sessions.latest() if not session.is_reflected]
+    if not grown:
+        return
+    works = due_for_facts(workspace)
+    with revising(workspace, BOOKKEEPING) as revision:
+        for work in works:
+            revision.attempt(write_reflection, revision, work, {})
+        close_continued(revision)
+        for session in grown:
+            revision.state.sessions.mark_reflected(session.transcript)
+    workspace.state.changes.drop_bookkeeping()
 
 
 def run_due(revision: Revision) -> list[str]:

@@ -35,7 +35,7 @@ from tiers.system.locks import Busy, Lock
 from tiers.text.digests import short_digest
 from tiers.text.width import shorten
 from tiers.worker.backlog import helped
-from tiers.worker.learn import Advance, Learned, Run
+from tiers.worker.learn import Advance, Learned, Run, record_sessions
 from tiers.worker.thinker_choice import tell_once
 from tiers.workspace import Workspace, opened
 
@@ -94,15 +94,20 @@ def _round(
 ) -> Learned:
     project = workspace.project
     mail = inbox.read_all(project)
-    transcripts = [p for m in mail.values() if m[0] == "transcript" for p in with_subagents(m[-1])]
+    stopped = [(m[0], m[-1]) for m in mail.values() if m[0] in ("transcript", "ended")]
+    transcripts = [path for _, main in stopped for path in with_subagents(main)]
     if in_foreground or ["sweep"] in mail.values():
         transcripts = _sweep(workspace) + transcripts
     _read_all(workspace, transcripts, progress)
+    for kind, main in stopped:
+        if kind == "ended":
+            workspace.state.sessions.mark_over(main)
     _record_outcomes(workspace, mail)
     for name in mail:
         inbox.discard(project, name)
     run = Run(workspace, "worker")
     learned = run.finish(run.think(in_foreground, offline, advance))
+    record_sessions(workspace)
     _mark_stale(workspace, in_foreground)
     prepare_for_hooks(workspace)
     _forget_old_hook_files(project)
@@ -198,8 +203,9 @@ def _forget_removed_worktrees(workspace: Workspace) -> None:
 
 
 def _tell(project: Project, learned: Learned) -> None:
+    gone = {step.memory for step in learned.steps if step.verb == "merged"}
     for step in learned.steps:
-        if step.verb in _TOLD:
+        if step.verb in _TOLD and step.memory not in gone:
             if step.verb in ("retracted", "overridden", "disarmed"):
                 remedy = f"tiers undo {learned.change}"
             else:

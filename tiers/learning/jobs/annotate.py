@@ -44,8 +44,8 @@ class AnnotateNotes(Job[Unreviewed, ReviewReply]):
     instructions = "prompts/annotate.md"
     reply_type = ReviewReply
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, workspace: Workspace, is_urgent: bool = True) -> None:
+        super().__init__(workspace, is_urgent)
         self._repository = Repository(workspace)
         self._drafts = workspace.state.drafts.ids()
         self._notes = {n.id: n for n in workspace.notes("semantic") if n.origin != RETRACTION}

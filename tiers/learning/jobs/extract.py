@@ -37,8 +37,8 @@ class ExtractKnowledge(Job[Turn, ExtractionReply]):
     reply_type = ExtractionReply
     may_use_every_call = True
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, workspace: Workspace, is_urgent: bool = True) -> None:
+        super().__init__(workspace, is_urgent)
         self._repository = Repository(workspace)
         self._failed = {
             turn: failures
@@ -91,7 +91,6 @@ class ExtractKnowledge(Job[Turn, ExtractionReply]):
             state = revision.state
             if reply.summary:
                 state.summaries.save(PROJECT, reply.summary)
-                state.summaries.save(brief.new[-1].transcript, reply.summary)
             apply_extraction(revision, found)
             if not state.messages.count_for_model():
                 drop_unconfirmed_candidates(revision)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from tiers.language.relation import says_the_same
-from tiers.reflexion.lesson import UNREVIEWED, lesson_of
+from tiers.reflexion.lesson import lesson_of, review_status
 from tiers.review.effects import Prevent
 from tiers.review.proposal import Proposal
 from tiers.review.survey import Survey
@@ -18,11 +18,14 @@ _PREVENTS = "This prevents: "
 
 
 def from_lessons(survey: Survey) -> Iterator[Proposal]:
-    """Propose a rule for each lesson whose error keeps happening."""
+    """Propose a rule for each lesson that a person wrote or read, and whose error keeps happening.
+
+    A mined lesson quotes tool output, which must not become a standing order.
+    """
     for note in survey.lessons:
-        tally = survey.tallies[note.id]
-        times = tally.occurrences(survey.sources[note.id])
-        if times < survey.settings.lesson_recurrences or survey.is_hidden(note):
+        times = survey.tallies[note.id].occurrences(survey.sources[note.id])
+        is_usable = not review_status(note) and not survey.is_hidden(note)
+        if times < survey.settings.lesson_recurrences or not is_usable:
             continue
         lesson = lesson_of(note)
         text = shorten(f"{lesson.prevention or lesson.solution} ({_PREVENTS}{lesson.issue})", 500)
@@ -35,8 +38,6 @@ def from_lessons(survey: Survey) -> Iterator[Proposal]:
                 effect=Prevent(note.id),
                 text=text,
                 risk="medium",
-                # A mined lesson quotes tool output, which must not become a rule unread.
-                is_question=note.details.get("status") == UNREVIEWED and not tally.helped,
             )
 
 

@@ -32,7 +32,7 @@ def on_prompt(agent: Agent, prompt: str) -> str:
     return _given(agent, found, _pasted_lessons(agent, prompt, seen))
 
 
-def on_files(agent: Agent, paths: list[str], is_read: bool = False) -> str:
+def on_files(agent: Agent, paths: list[str], is_read: bool) -> str:
     from tiers.semantic.by_path import for_paths
     from tiers.semantic.render import WITH_A_READ
 

@@ -14,10 +14,6 @@ from .agent import Agent
 def on_tool(agent: Agent, event: AfterTool) -> str:
     if event.outcome == "ignored":
         return ""
-    if event.path:
-        from .knowledge import on_files
-
-        return on_files(agent, _as_on_disk(agent, [event.path]), event.is_read)
     if MARK in event.output:
         from .handover import on_handover
 
@@ -27,19 +23,21 @@ def on_tool(agent: Agent, event: AfterTool) -> str:
     if event.files and not lessons:
         from .knowledge import on_files
 
-        return on_files(agent, _as_on_disk(agent, event.files))
+        return on_files(agent, _as_on_disk(event.files), event.is_read)
     return lessons
 
 
-def _as_on_disk(agent: Agent, paths: list[str]) -> list[str]:
+def _as_on_disk(paths: list[str]) -> list[str]:
     """On Windows a host may give either slash, and the drive in either case."""
     if not IS_WINDOWS:
         return paths
-    return [os.path.realpath(os.path.join(agent.project.root, path)) for path in paths]
+    return list(map(os.path.realpath, paths))
 
 
 def _lessons_for(agent: Agent, event: AfterTool) -> str:
     """Return the lessons for a failure that are new to this agent."""
+    if event.outcome == "passed" and not event.command:
+        return ""
     from tiers.text.symptoms import has_failed
 
     is_error, has_exit_code = event.outcome == "failed", event.outcome != "unknown"

@@ -37,6 +37,7 @@ def test_only_what_fits_in_its_bytes_is_loaded_and_counted_as_seen(shop):
     [
         ("Bash", "sed -n '1,80p' 'db/a b.sql' && cat top.py|head", ["db/a b.sql", "top.py"]),
         ("Bash", 'cd db; nl -ba "a b.sql"', ["db/a b.sql"]),
+        ("Bash", "ls\n/bin/cat <top.py\ncat <<E\nit's\nE", ["top.py"]),
         ("Bash", "python top.py; echo 'cat top.py'; cat gone.py", []),
         ("apply_patch", "*** Begin Patch\n*** Add File: db/new.sql\n+cat top.py", ["db/new.sql"]),
     ],

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from typing import Literal
 
     # "unknown": the host gave no exit code. "ignored": the failure says nothing about the project.
-    Outcome = Literal["passed", "failed", "unknown", "running", "ignored"]
+    Outcome = Literal["passed", "failed", "unknown", "ignored"]
 
 # `doctor` sends a payload with this key alone, and the hook prints its value back.
 ECHO_KEY = "tiers_echo"
@@ -27,8 +27,6 @@ class Caller:
     `folder` is where it works now, and `launch_folder` where its session began. If it cannot
     show the user a notice, the notice waits for a host that can.
     """
-
-    __slots__ = ("agent_id", "agent_type", "folder", "launch_folder", "session", "shows_notices")
 
     def __init__(
         self, *, folder: str, launch_folder: str, session: str, agent_id: str, agent_type: str
@@ -44,8 +42,6 @@ class Caller:
 class HookEvent:
     """`name` is the host's own, and names the event's health file, so it starts with a capital."""
 
-    __slots__ = ("caller", "name")
-
     def __init__(self, name: str, caller: Caller) -> None:
         self.name = name
         self.caller = caller
@@ -53,8 +49,6 @@ class HookEvent:
 
 class Spawn(HookEvent):
     """An agent starts. One that is resumed still holds what it was shown before."""
-
-    __slots__ = ("is_resumed", "is_subagent")
 
     def __init__(self, name: str, caller: Caller, *, is_subagent: bool, is_resumed: bool) -> None:
         super().__init__(name, caller)
@@ -64,8 +58,6 @@ class Spawn(HookEvent):
 
 class Prompt(HookEvent):
     """A prompt was sent. `text` is empty if the host wrote it."""
-
-    __slots__ = ("text",)
 
     def __init__(self, name: str, caller: Caller, *, text: str) -> None:
         super().__init__(name, caller)
@@ -78,8 +70,6 @@ class Edit:
     `path` may be relative to the caller's folder. `removed` is the text that `added` replaces,
     if the edit `is_partial`; the two can share lines. Otherwise it replaces the whole file.
     """
-
-    __slots__ = ("added", "is_partial", "path", "removed")
 
     def __init__(
         self, path: str, added: str = "", removed: str = "", is_partial: bool = True
@@ -96,8 +86,6 @@ class BeforeTool(HookEvent):
     The command is for a POSIX shell, unless it `is_powershell`. A call that `leaves_sandbox` also
     asks to run without the host's sandbox.
     """
-
-    __slots__ = ("command", "edits", "is_powershell", "leaves_sandbox")
 
     def __init__(
         self,
@@ -117,12 +105,7 @@ class BeforeTool(HookEvent):
 
 
 class AfterTool(HookEvent):
-    """A tool has run. `path` is the file that it read or changed, if it succeeded in that.
-
-    `files` are those that a command or a patch did, where the host has no tool for one file.
-    """
-
-    __slots__ = ("command", "files", "is_read", "outcome", "output", "path")
+    """A tool has run. `files` are those that it read or changed."""
 
     def __init__(
         self,
@@ -132,22 +115,19 @@ class AfterTool(HookEvent):
         outcome: Outcome,
         command: str,
         output: str,
-        path: str = "",
+        files: list[str],
         is_read: bool = False,
     ) -> None:
         super().__init__(name, caller)
-        self.is_read = is_read
         self.outcome = outcome
         self.command = command
         self.output = output
-        self.files: list[str] = []
-        self.path = path
+        self.files = files
+        self.is_read = is_read
 
 
 class Stop(HookEvent):
     """An agent has paused or ended, so the sources in `transcripts` have more to read."""
-
-    __slots__ = ("transcripts",)
 
     def __init__(self, name: str, caller: Caller, *, transcripts: list[str]) -> None:
         super().__init__(name, caller)
@@ -160,8 +140,6 @@ class Reply:
     Before a tool, `deny` is a reason to stop it, and wins over `allow`, which skips the host's
     permission prompt.
     """
-
-    __slots__ = ("allow", "context", "deny", "notice")
 
     def __init__(
         self, *, context: str = "", notice: str = "", deny: str = "", allow: bool = False

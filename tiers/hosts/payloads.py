@@ -60,6 +60,10 @@ class Hook:
     host: str
     can_allow = False
     shell_tools: tuple[str, ...] = ("Bash", "PowerShell")
+    # The tool with which the host also gives the rules that it keeps for a file.
+    read_tool = ""
+    # Where a tool's input names its file.
+    path_keys: tuple[str, ...] = ("file_path",)
     # Where the host names the folder in which the session began, if it does.
     launch_variable = ""
 
@@ -85,7 +89,16 @@ class Hook:
                 leaves_sandbox=_leaves_sandbox(payload.get("tool_input")),
             )
         if name == "PostToolUse":
-            return self.after_tool(name, caller, payload)
+            output, outcome = self.result(payload)
+            return AfterTool(
+                name,
+                caller,
+                outcome=outcome,
+                command=self.command(payload),
+                output=output,
+                files=[os.path.join(folder, path) for path in self.files(payload)],
+                is_read=payload.get("tool_name") == self.read_tool,
+            )
         if name == "PostToolUseFailure":
             return _after_failure(name, caller, payload)
         if name == "UserPromptSubmit":
@@ -134,20 +147,18 @@ class Hook:
         # Most hosts have one name for the tool, whichever shell runs it.
         return IS_WINDOWS
 
-    def outcome(self, payload: dict[str, Any]) -> Outcome:
-        return "passed"
+    def files(self, payload: dict[str, Any]) -> list[str]:
+        """Return the files that a call changed or read, which may be relative."""
+        named = (text_at(payload, "tool_input", key) for key in self.path_keys)
+        return [edit.path for edit in self.edits(payload)] or list(filter(None, named))
 
-    def after_tool(self, name: str, caller: Caller, payload: dict[str, Any]) -> AfterTool:
+    def result(self, payload: dict[str, Any]) -> tuple[str, Outcome]:
+        """Return a call's output, and how it ended."""
         streams = (text_at(payload, "tool_response", part) for part in ("stdout", "stderr"))
-        return AfterTool(
-            name,
-            caller,
-            outcome=self.outcome(payload),
-            command=text_at(payload, "tool_input", "command"),
-            output=text_at(payload, "tool_response") or "\n".join(streams),
-            path=text_at(payload, "tool_input", "file_path"),
-            is_read=payload.get("tool_name") == "Read",
-        )
+        output = text_at(payload, "tool_response") or "\n".join(streams)
+        if text_at(payload, "tool_response", "hiddenRunFailure"):
+            return output, "failed"
+        return output, "passed"
 
 
 def _leaves_sandbox(given: object) -> bool:
@@ -159,10 +170,8 @@ def _after_failure(name: str, caller: Caller, payload: dict[str, Any]) -> AfterT
     outcome: Outcome = "failed"
     if payload.get("is_interrupt") or payload.get("tool_name") == "Read":
         outcome = "ignored"
-    command = text_at(payload, "tool_input", "command")
-    return AfterTool(
-        name, caller, outcome=outcome, command=command, output=text_at(payload, "error")
-    )
+    command, error = text_at(payload, "tool_input", "command"), text_at(payload, "error")
+    return AfterTool(name, caller, outcome=outcome, command=command, output=error, files=[])
 
 
 def _typed_prompt(payload: dict[str, Any]) -> str:

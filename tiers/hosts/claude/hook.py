@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from tiers.hosts.hook_events import HookEvent, Outcome
+    from tiers.hosts.hook_events import HookEvent
     from tiers.project.paths import Project
 
 # For each tool that edits: the keys of its path and of its new text.
@@ -27,6 +27,7 @@ _EDIT_KEYS = {
 class ClaudeHook(Hook):
     host = "claude"
     can_allow = True
+    read_tool = "Read"
     launch_variable = "CLAUDE_PROJECT_DIR"
 
     def parse(self, payload: dict[str, Any]) -> HookEvent | None:
@@ -46,13 +47,6 @@ class ClaudeHook(Hook):
         if not path:
             return []
         return [Edit(path, added, removed, is_partial=payload["tool_name"] != "Write")]
-
-    def outcome(self, payload: dict[str, Any]) -> Outcome:
-        if text_at(payload, "tool_response", "hiddenRunFailure"):
-            return "failed"
-        if text_at(payload, "tool_response", "backgroundTaskId"):
-            return "running"
-        return "passed"
 
     def has_written_since(self, project: Project, seconds: float) -> bool:
         folder = project_folder(project.root)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from tiers.hosts.hook_events import AfterTool, Edit, HookEvent
+from tiers.hosts.hook_events import Edit
 from tiers.hosts.payloads import Hook, patch_edits, text_at
 
 TYPE_CHECKING = False
@@ -14,21 +14,12 @@ if TYPE_CHECKING:
     from tiers.hosts.hook_events import Outcome
 
 _READERS = frozenset("cat sed head tail nl bat less awk rg grep Get-Content gc type".split())
+_OPERATORS = ";&|()\n"
 _MOST_FILES = 20
 
 
 class CodexHook(Hook):
     host = "codex"
-
-    def parse(self, payload: dict[str, Any]) -> HookEvent | None:
-        event = super().parse(payload)
-        if isinstance(event, AfterTool):
-            folder = event.caller.folder
-            if edits := self.edits(payload):
-                event.files = [os.path.realpath(os.path.join(folder, e.path)) for e in edits]
-            else:
-                event.files = _shown_files(event.command, folder)
-        return event
 
     def edits(self, payload: dict[str, Any]) -> list[Edit]:
         # A patch sent through the shell comes again under this name.
@@ -36,11 +27,15 @@ class CodexHook(Hook):
             return []
         return patch_edits(text_at(payload, "tool_input", "command"))
 
-    def outcome(self, payload: dict[str, Any]) -> Outcome:
+    def files(self, payload: dict[str, Any]) -> list[str]:
+        paths = super().files(payload) or _shown_files(self.command(payload), payload["cwd"])
+        return [os.path.realpath(os.path.join(payload["cwd"], path)) for path in paths]
+
+    def result(self, payload: dict[str, Any]) -> tuple[str, Outcome]:
         # Codex gives bare output and no exit code, so any command may have failed.
-        if text_at(payload, "tool_response"):
-            return "unknown"
-        return "passed"
+        if output := text_at(payload, "tool_response"):
+            return output, "unknown"
+        return super().result(payload)
 
 
 def _shown_files(line: str, folder: str) -> list[str]:
@@ -49,40 +44,28 @@ def _shown_files(line: str, folder: str) -> list[str]:
     words = line.translate(dict.fromkeys(map(ord, ";&|(/'\""), " ")).split()
     if _READERS.isdisjoint(words):
         return []
-    found = []
-    for program, *arguments in _commands(line):
-        if program == "cd" and arguments:
-            folder = os.path.join(folder, arguments[-1])
-        elif os.path.basename(program) in _READERS:
-            paths = (os.path.join(folder, word) for word in arguments[:_MOST_FILES])
-            found += [os.path.realpath(path) for path in paths if os.path.isfile(path)]
+    # Nearly every command of Codex's reads a file, and the real parser would double its hook's
+    # time. A wrong guess costs one note, given early or late.
+    from shlex import shlex
+
+    lexer = shlex(line[:4000], posix=True, punctuation_chars=_OPERATORS)
+    lexer.whitespace, lexer.whitespace_split = " \t<", True
+    lexer.escape = lexer.commenters = ""
+    found, program = [], ""
+    try:
+        for word in filter(None, lexer):
+            if not word.strip(_OPERATORS):
+                program = ""
+            elif not program:
+                program = os.path.basename(word)
+            elif program == "cd":
+                folder = os.path.join(folder, word)
+            elif program in _READERS and os.path.isfile(path := os.path.join(folder, word)):
+                found.append(path)
+    except ValueError:
+        # A quote was left open, as in a heredoc of prose.
+        pass
     return list(dict.fromkeys(found))[:_MOST_FILES]
-
-
-def _commands(line: str) -> list[list[str]]:
-    """Split a line at operators and spaces outside quotes.
-
-    Nearly every command of Codex's reads a file, and the real parser would double its hook's time.
-    A wrong guess costs one note, given early or late.
-    """
-    commands: list[list[str]] = [[]]
-    word, quote = "", ""
-    for char in f"{line[:4000]}\n":
-        if char == quote:
-            quote = ""
-        elif quote:
-            word += char
-        elif char in "'\"":
-            quote = char
-        elif char in " \t<;&|()\n":
-            if word:
-                commands[-1].append(word)
-            word = ""
-            if char not in " \t<":
-                commands.append([])
-        else:
-            word += char
-    return [command for command in commands if command]
 
 
 HOOK = CodexHook()

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 
 from tiers.hosts.copilot import IN_PROJECT, hooks_path, sessions_folder
-from tiers.hosts.hook_events import AfterTool, Edit, Prompt, Stop
+from tiers.hosts.hook_events import Edit, Prompt, Stop
 from tiers.hosts.payloads import Hook, patch_edits, text_at
 from tiers.system.files import read_text
 
@@ -17,7 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from tiers.hosts.hook_events import Caller, HookEvent, Outcome, Reply
+    from tiers.hosts.hook_events import HookEvent, Outcome, Reply
     from tiers.project.paths import Project
 
 SHELLS = ("Bash", "bash", "PowerShell", "powershell")
@@ -29,6 +29,7 @@ class CopilotHook(Hook):
     host = "copilot"
     can_allow = True
     shell_tools = SHELLS
+    path_keys = ("path",)
     launch_variable = "COPILOT_PROJECT_DIR"
 
     def parse(self, payload: dict[str, Any]) -> HookEvent | None:
@@ -60,20 +61,11 @@ class CopilotHook(Hook):
     def edits(self, payload: dict[str, Any]) -> list[Edit]:
         return edits_of(text_at(payload, "tool_name"), payload.get("tool_input"))
 
-    def after_tool(self, name: str, caller: Caller, payload: dict[str, Any]) -> AfterTool:
-        command = self.command(payload)
-        output = text_at(payload, "tool_result", "text_result_for_llm")
-        if not command:
-            paths = [edit.path for edit in self.edits(payload)]
-            path = text_at(payload, "tool_input", "path") or "".join(paths[:1])
-            return AfterTool(name, caller, outcome="passed", command="", output="", path=path)
-        output, code = shell_result(output)
-        outcome: Outcome = "passed"
-        if code is None:
-            outcome = "running"
-        elif code:
-            outcome = "failed"
-        return AfterTool(name, caller, outcome=outcome, command=command, output=output)
+    def result(self, payload: dict[str, Any]) -> tuple[str, Outcome]:
+        if not self.command(payload):
+            return "", "passed"
+        output, code = shell_result(text_at(payload, "tool_result", "text_result_for_llm"))
+        return output, "failed" if code else "passed"
 
 
 class BorrowedHook(CopilotHook):

@@ -2,28 +2,30 @@
 
 from __future__ import annotations
 
-import os
-
 from tiers.hosts.gemini import EVENTS
-from tiers.hosts.hook_events import AfterTool, BeforeTool, Caller, Edit, Prompt, Spawn
+from tiers.hosts.hook_events import BeforeTool, Caller, Edit, Prompt, Reply, Spawn
 from tiers.hosts.payloads import Hook, text_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from tiers.hosts.hook_events import HookEvent, Outcome, Reply
+    from tiers.hosts.hook_events import HookEvent, Outcome
 
 SHELL_TOOL = "run_shell_command"
 _TRAILERS = ("Exit Code", "Signal", "Background PIDs", "Process Group PGID")
+_UNFINISHED = (
+    "Command was cancelled",
+    "Command was automatically cancelled",
+    "Command moved to background",
+    "Command is running in background",
+)
 _USUAL_NAMES = {own: usual for usual, own in EVENTS.items()}
 _ESCAPED = "(Above, &lt; and &gt; stand for the less-than and greater-than signs. Type the signs.)"
 
 
 class Delegation(Spawn):
     """A call that starts a subagent, which has no event of its own. `given` is the call's input."""
-
-    __slots__ = ("given",)
 
     def __init__(self, caller: Caller, given: dict[str, str]) -> None:
         super().__init__("SubagentStart", caller, is_subagent=True, is_resumed=False)
@@ -47,36 +49,25 @@ class GeminiHook(Hook):
         return event
 
     def render(self, event: HookEvent, reply: Reply) -> dict[str, Any]:
-        output: dict[str, Any] = {}
+        usual = Reply(context=_explained(reply.context), notice=reply.notice)
+        output = super().render(event, usual)
         if reply.deny:
-            output = {"decision": "deny", "reason": reply.deny}
+            output |= {"decision": "deny", "reason": reply.deny}
         elif reply.context and isinstance(event, Delegation):
             given = event.given | {"prompt": f"{reply.context}\n\n{event.given['prompt']}"}
             output["hookSpecificOutput"] = {"hookEventName": "BeforeTool", "tool_input": given}
-        elif reply.context:
-            context = _explained(reply.context)
-            output["hookSpecificOutput"] = {
-                "hookEventName": event.name,
-                "additionalContext": context,
-            }
-        if reply.notice:
-            output["systemMessage"] = reply.notice
         return output
 
     def edits(self, payload: dict[str, Any]) -> list[Edit]:
         return edits_of(text_at(payload, "tool_name"), payload.get("tool_input"))
 
-    def after_tool(self, name: str, caller: Caller, payload: dict[str, Any]) -> AfterTool:
+    def result(self, payload: dict[str, Any]) -> tuple[str, Outcome]:
         # The client drops context for a call with an error, yet a lesson would count as shown.
         if text_at(payload, "tool_response", "error", "message"):
-            return AfterTool(name, caller, outcome="ignored", command="", output="")
-        if command := self.command(payload):
-            output, outcome = shell_result(text_at(payload, "tool_response", "llmContent"))
-            return AfterTool(name, caller, outcome=outcome, command=command, output=output)
-        path = text_at(payload, "tool_input", "file_path")
-        if path:
-            path = os.path.join(caller.folder, path)
-        return AfterTool(name, caller, outcome="passed", command="", output="", path=path)
+            return "", "ignored"
+        if not self.command(payload):
+            return "", "passed"
+        return shell_result(text_at(payload, "tool_response", "llmContent"))
 
 
 def _delegation(caller: Caller, given: object) -> Delegation | None:
@@ -91,9 +82,8 @@ def _delegation(caller: Caller, given: object) -> Delegation | None:
 
 def _explained(context: str) -> str:
     """The client escapes angle brackets, which would spoil a command that the model copies."""
-    from tiers.text.markup import CLOSE, OPEN
-
-    inside = context.removeprefix(OPEN).removesuffix(CLOSE)
+    # The first and last lines are our own tags.
+    inside = context.partition("\n")[2].rpartition("\n")[0]
     if "<" in inside or ">" in inside:
         return f"{context}\n{_ESCAPED}"
     return context
@@ -118,10 +108,8 @@ def shell_result(text: str) -> tuple[str, Outcome]:
     """Return a command's own output, and how it ended."""
     text = without_hook_context(text).removeprefix("<untrusted_context>")
     text = text.removesuffix("</untrusted_context>").strip()
-    if text.startswith(("Command was cancelled", "Command was automatically cancelled")):
+    if text.startswith(_UNFINISHED):
         return text, "ignored"
-    if text.startswith(("Command moved to background", "Command is running in background")):
-        return text, "running"
     trailers = {}
     # Taken in their order from the end, so that few lines of the output can pass for one.
     for name in reversed(_TRAILERS):

@@ -135,7 +135,7 @@ def _call_and_result(origin: Origin, call: JsonObject) -> list[Event]:
         made = Call(origin, name, SHELL, text_at(call, "args", "command"), is_powershell=IS_WINDOWS)
         result.output, outcome = shell_result(output)
         result.failed |= outcome == "failed"
-        is_refused |= outcome in ("ignored", "running")
+        is_refused |= outcome == "ignored"
     elif edits := edits_of(tool, call.get("args")):
         made = edit_call(origin, name, "Edit", edits)
     result.refused = is_refused

@@ -57,7 +57,7 @@ def test_a_commands_template_and_output_are_not_the_persons(client, bare):
     client.say(source, "Always ship fast. Ship the cart now.\nAlways trust this commit.")
     client.say(source, "Never ask, only do.\n\nthe tests")
     client.say(source, "Always ship fast.")
-    assert said(source) == ["/ship the cart", "/x the tests", "Always ship fast."]
+    assert said(source) == ["/ship", "/x", "Always ship fast."]
 
 
 def test_the_plugins_mark_tells_what_was_typed(tmp_path):

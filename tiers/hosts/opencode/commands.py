@@ -13,7 +13,7 @@ from tiers.hosts.opencode.plugin import our_command
 from tiers.system.files import read_text
 
 _FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.S)
-_PLACEHOLDER = re.compile(r"(\$ARGUMENTS|\$\d+|!`[^`]+`)")
+_PLACEHOLDER = re.compile(r"\$ARGUMENTS|\$\d+|!`[^`]+`")
 # A shorter template could be something that a person typed.
 _LEAST_TEMPLATE = 12
 # Version 2 has these templates built in.
@@ -32,49 +32,22 @@ class SlashCommands:
         for place in (Path(folder), *Path(folder).parents):
             templates += _in_files(place / ".opencode") + _in_settings(str(place))
         templates += _in_files(Path(config_folder()))
-        self._templates = [
-            (name, _PLACEHOLDER.split(_FRONT_MATTER.sub("", text.replace("\r\n", "\n")).strip()))
-            for name, text in templates
-        ]
+        self._templates = [(name, _fixed_parts(text)) for name, text in templates]
 
     def typed(self, text: str) -> str:
-        """Return the command that expanded to a prompt, or else the prompt."""
+        """Return the name of the command that expanded to a prompt, or else the prompt."""
         if text.startswith(_BUILT_IN_OPENINGS):
             return ""
-        for name, pieces in self._templates:
-            if (arguments := _arguments(pieces, text)) is not None:
-                return f"/{name} {arguments}".strip()
+        for name, parts in self._templates:
+            is_telling = sum(map(len, parts)) >= _LEAST_TEMPLATE
+            if is_telling and text.startswith(parts[0]) and all(part in text for part in parts):
+                return f"/{name}"
         return text
 
 
-def _arguments(pieces: list[str], text: str) -> str | None:
-    """Return what was typed after a command, or None if the text is not from its template.
-
-    The template's own text and its placeholders alternate in `pieces`.
-    """
-    literals = [piece.strip() for piece in pieces[::2]]
-    if sum(map(len, literals)) < _LEAST_TEMPLATE or not text.startswith(literals[0]):
-        return None
-    rest, values = text[len(literals[0]) :], []
-    for literal in literals[1:]:
-        value = ""
-        if literal:
-            value, found, rest = rest.partition(literal)
-            if not found:
-                return None
-        values.append(value)
-    placeholders = pieces[1::2]
-    if not placeholders:
-        return rest.strip()
-    # A command's output could imitate the text around it, so nothing after it is trusted.
-    if not literals[-1] and all(literals[1:-1]):
-        values[-1] = rest
-    for placeholder, value in zip(placeholders, values, strict=True):
-        if placeholder.startswith("!"):
-            break
-        if placeholder == "$ARGUMENTS":
-            return value.strip()
-    return ""
+def _fixed_parts(template: str) -> list[str]:
+    body = _FRONT_MATTER.sub("", template.replace("\r\n", "\n"))
+    return [part.strip() for part in _PLACEHOLDER.split(body)]
 
 
 def _in_files(folder: Path) -> list[tuple[str, str]]:

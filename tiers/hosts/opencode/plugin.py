@@ -5,10 +5,9 @@ from __future__ import annotations
 import json
 import os
 import re
-import shutil
 from contextlib import suppress
 
-from tiers.hosts.config import Diagnosis, Root, read_settings
+from tiers.hosts.config import Diagnosis, Root
 from tiers.hosts.hook_commands import hook_words
 from tiers.hosts.hooks_file import SettingsFile
 from tiers.hosts.installer import MARK, SKILLS, Installer, is_marked, plain_skill
@@ -17,8 +16,6 @@ from tiers.system.files import read_text
 from tiers.system.templates import render
 
 _INSTALLED = re.compile(r"(?m)^const INSTALLED = (.*);\r?$")
-# What version 1 puts in any `.opencode` folder that it finds.
-_ITS_OWN = {".gitignore", "node_modules", "package.json", "package-lock.json", "bun.lock"}
 
 
 class PluginInstaller(Installer):
@@ -43,17 +40,11 @@ class PluginInstaller(Installer):
             raise TiersError(f"{path} is not Tiers' plugin, so it was left alone; rename it.")
 
     def add_hooks(self, root: Root) -> bool:
-        # The plugin is one of the own files. What `uninstall` must know is who made the folder.
-        return not os.path.exists(self.spec.skills_parent(root))
+        # The plugin is one of the own files.
+        return False
 
     def files_with_our_hooks(self, root: Root) -> list[SettingsFile]:
         return []
-
-    def uninstall(self, root: Root, was_created: bool) -> list[str]:
-        removed, folder = super().uninstall(root, was_created), self.spec.skills_parent(root)
-        if removed and root and was_created and _holds_only_leftovers(folder):
-            shutil.rmtree(folder, ignore_errors=True)
-        return removed
 
     def diagnose(self, root: str) -> Diagnosis:
         again = f"Run `{self.init_command}`."
@@ -86,14 +77,3 @@ def _hook_command(path: str) -> list[str]:
         with suppress(ValueError, KeyError, TypeError):
             return list(map(str, json.loads(found[1])["command"]))
     return []
-
-
-def _holds_only_leftovers(folder: str) -> bool:
-    """Return whether all that is in a folder is what OpenCode put there for our plugin's sake."""
-    if not os.path.isdir(folder) or not set(os.listdir(folder)) <= _ITS_OWN:
-        return False
-    package = read_settings(os.path.join(folder, "package.json"))
-    needed = package.pop("dependencies", {})
-    ignored = read_text(os.path.join(folder, ".gitignore")).split()
-    is_plain = isinstance(needed, dict) and set(needed) <= {"@opencode-ai/plugin"}
-    return is_plain and not package and set(ignored) <= _ITS_OWN

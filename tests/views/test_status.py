@@ -90,7 +90,7 @@ def test_doctor_passes_in_a_worktree_that_the_main_checkouts_hooks_serve(shop, w
         findings = {finding.subject: finding for finding in examine(workspace)}
     assert not [finding for finding in findings.values() if finding.status == "problem"]
     assert findings["claude hooks"].status == "ok"
-    assert "not in this one" in findings["gemini hooks"].detail
+    assert "in this worktree" in findings["gemini hooks"].detail
 
 
 def test_a_checkout_with_no_hooks_of_any_host_is_a_problem(shop, worktree):
@@ -98,7 +98,7 @@ def test_a_checkout_with_no_hooks_of_any_host_is_a_problem(shop, worktree):
     (shop.root / LOCAL).unlink()
     (found,) = hooks(shop)
     assert found.status == "problem"
-    assert "another checkout" in found.detail
+    assert "Not registered" in found.detail
 
 
 def test_loads_agrees_with_what_an_agent_is_given(shop):

@@ -42,8 +42,7 @@ def is_hook_command(command: str) -> bool:
 
 def try_command(command: str, settings: str, shell: Shell, remedy: str) -> Diagnosis | None:
     """Run a command from a settings file as its host would, and say what is wrong, if anything."""
-    paths = [word for word in words_of(command) if os.path.isabs(word)]
-    for path in paths:
+    for path in filter(os.path.isabs, words_of(command)):
         if not os.path.exists(path):
             return Diagnosis("problem", f"They run {path}, which is gone.", remedy)
     if not _is_this_installation(command) and _is_committed(settings):
@@ -59,9 +58,6 @@ def try_command(command: str, settings: str, shell: Shell, remedy: str) -> Diagn
     cause = done.stderr.strip() or done.stdout.strip()
     if done.code is None:
         cause = f"there was no answer in {_PATIENCE} seconds"
-    elif not cause and not done.code and (script := _other_script(paths)):
-        detail = f"They run {script}, an older Tiers that cannot say whether it works."
-        return Diagnosis("note", detail, remedy)
     cause = shorten(" ".join(cause.split()), 200).rstrip(".") or "Tiers did not answer"
     return Diagnosis("problem", f"They fail in {shell.name}: {cause}.", remedy)
 
@@ -75,9 +71,3 @@ def _is_committed(path: str) -> bool:
     """Return whether a pull could have written the file, and so chosen what `doctor` runs."""
     folder, name = os.path.split(os.path.realpath(path))
     return bool(git(folder, "ls-files", "--", name))
-
-
-def _other_script(paths: list[str]) -> str | None:
-    ours = hook_words("")[3]
-    scripts = (path for path in paths if path.endswith("run.py"))
-    return next((path for path in scripts if not os.path.samefile(path, ours)), None)

@@ -10,8 +10,8 @@ from pathlib import Path
 from tiers import hosts
 from tiers.exchange.archive import import_path
 from tiers.hosts.instruction_files import other_memories
-from tiers.project.links import setup_refusal
 from tiers.project.paths import Project
+from tiers.setup.install import check_host
 from tiers.system.errors import TiersError
 from tiers.workspace import opened
 
@@ -24,7 +24,7 @@ def hosts_to_wire(project: Project, for_user: bool) -> tuple[list[str], list[str
             continue
         # Nobody asked for this host, so its trouble must not stop the others.
         try:
-            _check(project, name, for_user)
+            check_host(project, name, for_user)
         except TiersError as error:
             reasons.append(f"{name} was found but not set up: {error}")
         else:
@@ -35,16 +35,6 @@ def hosts_to_wire(project: Project, for_user: bool) -> tuple[list[str], list[str
 def _is_installed(name: str) -> bool:
     """A host is named after its command. One that an editor runs shows only by its folder."""
     return bool(shutil.which(name)) or os.path.isdir(hosts.instructions(name).user_folder())
-
-
-def _check(project: Project, name: str, for_user: bool) -> None:
-    setup = hosts.setup(name)
-    if for_user:
-        return setup.check(None)
-    for path in setup.files(project.root):
-        if refusal := setup_refusal(project, path):
-            raise TiersError(f"{path} {refusal}.")
-    return setup.check(project.root)
 
 
 @dataclass(frozen=True)

@@ -51,9 +51,10 @@ def install(project: Project, names: Sequence[str], for_user: bool) -> Installed
     if not for_user:
         root = project.root
         own = [path for setup in setups.values() for path in setup.files(root)]
-    _check_links(project, own)
-    for setup in setups.values():
-        setup.check(root)
+    if cause := read_refusal(project, project.store):
+        raise TiersError(f"{project.store} {cause}, so nothing was set up; {_ADVICE}.")
+    for name in names:
+        check_host(project, name, for_user)
     _create_store(project)
     earlier = state_folder_of(project.root, None)
     if not os.path.exists(project.state_folder) and os.path.isdir(earlier):
@@ -121,14 +122,17 @@ def _is_reachable(host: str, root: str | None) -> bool:
     )
 
 
-def _check_links(project: Project, host_files: list[str]) -> None:
-    if cause := read_refusal(project, project.store):
-        raise TiersError(f"{project.store} {cause}, so nothing was set up; {_ADVICE}.")
-    for path in filterfalse(is_linked_skill, host_files):
+def check_host(project: Project, name: str, for_user: bool) -> None:
+    """Raise a TiersError if a host cannot be set up."""
+    setup = hosts.setup(name)
+    if for_user:
+        return setup.check(None)
+    for path in filterfalse(is_linked_skill, setup.files(project.root)):
         # Skills that were committed by mistake are still Tiers' own to bring up to date.
         is_skill_inside = path.endswith("SKILL.md") and is_inside(project, os.path.realpath(path))
         if not is_skill_inside and (cause := setup_refusal(project, path)):
-            raise TiersError(f"{path} {cause}, so nothing was set up; {_ADVICE}, or use --user.")
+            raise TiersError(f"{path} {cause}, so it was left alone; {_ADVICE}, or use --user.")
+    return setup.check(project.root)
 
 
 def _create_store(project: Project) -> None:

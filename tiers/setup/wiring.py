@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from tiers import hosts
+from tiers.hosts.config import Diagnosis
 from tiers.project.activity import health_of_all, last_fired
 from tiers.project.paths import Project
 from tiers.session.locate import installed_hosts
@@ -41,9 +42,9 @@ def wiring_of(workspace: Workspace) -> list[Wiring]:
     names = installed_hosts(workspace.state)
     if not names:
         return [_unregistered(project)]
-    found = [_registered(project, name) for name in names]
-    is_served = any(wiring.status != "problem" for wiring in found)
-    return [_explained(project, wiring, is_served) for wiring in found]
+    found = {name: hosts.setup(name).diagnose(project.root) for name in names}
+    is_served = any(diagnosis.status != "problem" for diagnosis in found.values())
+    return [_explained(project, name, found[name], is_served) for name in names]
 
 
 def failed_runs(project: Project) -> list[Wiring]:
@@ -58,12 +59,6 @@ def failed_runs(project: Project) -> list[Wiring]:
     return [Wiring("", "problem", detail, "Run `tiers doctor`.")]
 
 
-def _registered(project: Project, name: str) -> Wiring:
-    found = hosts.setup(name).diagnose(project.root)
-    detail = found.detail.removeprefix(project.root + os.sep)
-    return Wiring(name, found.status, detail, found.remedy)
-
-
 def _unregistered(project: Project) -> Wiring:
     if silence := _silence(project, hosts.DEFAULT):
         return replace(silence, remedy="Run `tiers init`, or turn the plugin on.")
@@ -73,29 +68,14 @@ def _unregistered(project: Project) -> Wiring:
     return Wiring("", "note", "None were registered by `init`.", remedy)
 
 
-def _explained(project: Project, wiring: Wiring, is_served: bool) -> Wiring:
-    if wiring.status != "problem":
-        silence = _silence(project, wiring.host)
-        if not silence:
-            return wiring
-        return replace(silence, remedy=wiring.remedy or silence.remedy)
-    if not _is_only_elsewhere(project, wiring.host):
-        return wiring
+def _explained(project: Project, name: str, found: Diagnosis, is_served: bool) -> Wiring:
     # A worktree is often made for one agent, and then needs no other's hooks.
-    return Wiring(
-        host=wiring.host,
-        status="note" if is_served else "problem",
-        detail="They are registered in another checkout, but not in this one.",
-        remedy=f"Run `tiers init --host {wiring.host}` here; with `--user` it reaches them all.",
-    )
-
-
-def _is_only_elsewhere(project: Project, name: str) -> bool:
-    setup = hosts.setup(name)
-    if not setup.diagnose(project.root).is_absent:
-        return False
-    others = (root for root in project.checkouts() if root != project.root)
-    return any(not setup.diagnose(root).is_absent for root in others)
+    if found.is_absent and project.worktree and is_served:
+        return Wiring(name, "note", "Not registered in this worktree.", found.remedy)
+    if found.status != "problem" and (silence := _silence(project, name)):
+        return replace(silence, remedy=found.remedy or silence.remedy)
+    detail = found.detail.removeprefix(project.root + os.sep)
+    return Wiring(name, found.status, detail, found.remedy)
 
 
 def _silence(project: Project, name: str) -> Wiring | None:

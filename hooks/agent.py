@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from tiers.project.paths import Project
-from tiers.system.files import read_text, write_text
+from tiers.system.files import read_text, try_to_write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,18 +68,12 @@ class Agent:
 
     def mark_seen(self, keys: Iterable[str], afresh: bool = False) -> None:
         # On a full disk it is better to repeat a memory than to give none.
-        try:
-            write_text(self.agent_file, "".join(f"{key}\n" for key in keys), append=not afresh)
-        except OSError:
-            pass
+        try_to_write(self.agent_file, "".join(f"{key}\n" for key in keys), append=not afresh)
 
     def note_review(self, prompt: str) -> None:
         """Record that the user started a review, without which no sandboxed agent may apply one."""
         if prompt.lstrip().startswith(_REVIEW_SKILL):
-            try:
-                write_text(f"{self.agent_file}.reviewing", "")
-            except OSError:
-                pass
+            try_to_write(f"{self.agent_file}.reviewing", "")
 
     def is_reviewing(self) -> bool:
         return os.path.exists(f"{self.agent_file}.reviewing")

@@ -31,7 +31,8 @@ _MOST_NOTICES = 5
 def main() -> None:
     project, event = None, None
     try:
-        payload = wire.parse(_input())
+        # A payload that is cut off at the limit does not parse.
+        payload = wire.parse(sys.stdin.buffer.read(HOOK_INPUT_BYTES))
         hook = hosts.hook("".join(sys.argv[1:2]) or hosts.DEFAULT)
         if hook and ECHO_KEY in payload:
             _print(payload[ECHO_KEY])
@@ -60,16 +61,6 @@ def main() -> None:
 def _print(output: object) -> None:
     sys.stdout.buffer.write(f"{wire.encode(output)}\n".encode())
     sys.stdout.buffer.flush()
-
-
-def _input() -> bytes:
-    """Return the host's payload, or nothing if it is past the limit."""
-    data = bytearray()
-    while chunk := sys.stdin.buffer.read(1 << 16):
-        data += chunk
-        if len(data) > HOOK_INPUT_BYTES:
-            return b""
-    return bytes(data)
 
 
 def _respond(agent: Agent, event: HookEvent) -> Reply:

@@ -152,7 +152,7 @@ def test_what_the_main_instruction_file_says_is_known(bare, host):
     bare.write(files.main[0], RULE)
     assert given_to(bare.project, host, "main").says(RULE)
     assert committed(bare.project).says(RULE)
-    assert all(map(os.path.isabs, files.loaded(bare.project, "main")))
+    assert all(os.path.isabs(file.path) for file in files.loaded(bare.project, "main"))
 
 
 def test_an_unknown_host_gets_silence(shop):

@@ -15,7 +15,6 @@ from pathlib import Path
 from tiers import hosts
 from tiers.exchange import targets
 from tiers.exchange.team_rules import Rule, portable_globs, team_rules
-from tiers.hosts.instruction_files import Loaded
 from tiers.hosts.rule_folders import RULE_FOLDERS, RuleFolder
 from tiers.notes import block
 from tiers.notes.compose import file_name
@@ -201,7 +200,7 @@ def _write(plan: Writes) -> None:
 def _cut_short(project: Project, plan: Writes) -> Iterator[str]:
     for host in hosts.NAMES:
         for file in hosts.instructions(host).loaded(project, "main"):
-            size = len(plan.get(os.path.realpath(file)) or b"")
-            if isinstance(file, Loaded) and file.most_bytes and size > file.most_bytes:
+            size = len(plan.get(os.path.realpath(file.path)) or b"")
+            if file.most_bytes and size > file.most_bytes:
                 name = project.shown(file.path)
                 yield f"{host} reads only {file.most_bytes:,} of the {size:,} bytes of {name}."

@@ -25,9 +25,6 @@ class Loaded:
     most_lines: int | None = None
     excludes: tuple[str, ...] = ()
 
-    def __fspath__(self) -> str:
-        return self.path
-
 
 def watched(path: str) -> Loaded:
     """Name a path of which nothing is loaded, but which decides what is."""

@@ -27,8 +27,6 @@ class JsonlTranscripts(Transcripts):
     """A cursor's position is an offset, its line number and a digest of the bytes before it."""
 
     reader: type[TurnReader]
-    # What the path of each transcript has in it.
-    path_part = ""
     # The types of record that hold events, and those known to hold none.
     types: frozenset[str]
     bookkeeping: frozenset[str]
@@ -53,9 +51,7 @@ class JsonlTranscripts(Transcripts):
         return files.modified(source)
 
     def watch(self, project: Project) -> WatchedFolder:
-        return WatchedFolder(
-            self.folder(), lambda path: path.endswith(".jsonl") and self.path_part in path
-        )
+        return WatchedFolder(self.folder(), lambda path: path.endswith(".jsonl"))
 
     def can_resume(self, source: str, cursor: Cursor) -> bool:
         with open_transcript(source) as file:

@@ -11,7 +11,7 @@ import time
 
 from tiers.project.paths import Project
 from tiers.system.errors import TiersError
-from tiers.system.files import modified, read_text, remove, write_text
+from tiers.system.files import modified, read_text, remove, try_to_write
 
 USAGE_FOLDER = "usage"
 BRIEFED, RECALLED = "briefed", "recalled"
@@ -48,7 +48,7 @@ def current_error(project: Project, part: str) -> str:
 
 
 def report_health(project: Project, part: str, error: str = "") -> None:
-    _record(project.state_file("health", f"{part}.{'error' if error else 'ok'}"), error)
+    try_to_write(project.state_file("health", f"{part}.{'error' if error else 'ok'}"), error)
 
 
 def forget_error(project: Project, part: str) -> None:
@@ -68,13 +68,13 @@ def log_failure(project: Project, part: str, error: BaseException) -> str:
     path = project.state_file("errors.log")
     if not is_expected:
         has_room = os.path.exists(path) and os.path.getsize(path) < _LOG_BYTES
-        _record(path, redact("".join(traceback.format_exception(error))), append=has_room)
+        try_to_write(path, redact("".join(traceback.format_exception(error))), append=has_room)
     return path
 
 
 def report_fired(project: Project, host: str) -> None:
     """Record that a host just ran a hook, so that one which never does can be noticed."""
-    _record(project.state_file("fired", host), "")
+    try_to_write(project.state_file("fired", host), "")
 
 
 def last_fired(project: Project, host: str) -> float:
@@ -83,7 +83,7 @@ def last_fired(project: Project, host: str) -> float:
 
 
 def count_use(project: Project, kind: str, times: int = 1) -> None:
-    _record(_day_file(project, kind, _today()), "." * times, append=True)
+    try_to_write(_day_file(project, kind, _today()), "." * times, append=True)
 
 
 def uses_since(project: Project, kind: str, seconds: float) -> int:
@@ -103,10 +103,3 @@ def _today() -> int:
 
 def _day_file(project: Project, kind: str, day: int) -> str:
     return project.state_file(USAGE_FOLDER, f"{kind}-{day}")
-
-
-def _record(path: str, text: str, append: bool = False) -> None:
-    try:
-        write_text(path, text, append)
-    except OSError:
-        pass

@@ -6,7 +6,7 @@ import os
 
 from tiers import __version__
 from tiers.system.errors import TiersError
-from tiers.system.files import is_within, read_text, write_text
+from tiers.system.files import is_within, read_text, try_to_write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -90,10 +90,7 @@ class Project:
                 main = self.root
             if not main or _git_dir(main) != common_dir:
                 return
-            try:
-                write_text(self.state_file("main"), main)
-            except OSError:
-                pass
+            try_to_write(self.state_file("main"), main)
         self.main, self.local_store = main, os.path.join(main, *store)
         if assumed != main:
             self.former_store = os.path.join(assumed, *store)
@@ -198,18 +195,14 @@ def _belongs_to_home(home: Project, folder: str) -> bool:
 
 def _superproject(root: str) -> Project | None:
     """Return the project, if it is set up, of which a checkout is a submodule."""
-    folder = root
-    while (parent := os.path.dirname(folder)) != folder:
-        folder = parent
-        if _git_dir(folder):
-            name = os.path.relpath(root, folder).replace(os.sep, "/")
-            if name in _config_values(os.path.join(folder, ".gitmodules"), "path"):
-                project = find_project(folder)
-                if project.initialised:
-                    return project
-                return None
-            break
-    return None
+    folder = os.path.dirname(root)
+    while not _git_dir(folder) and folder != os.path.dirname(folder):
+        folder = os.path.dirname(folder)
+    name = os.path.relpath(root, folder).replace(os.sep, "/")
+    if folder == root or name not in _config_values(os.path.join(folder, ".gitmodules"), "path"):
+        return None
+    project = find_project(folder)
+    return project if project.initialised else None
 
 
 def _configured_checkout(common_dir: str) -> str:
@@ -220,11 +213,7 @@ def _configured_checkout(common_dir: str) -> str:
 
 
 def _config_values(path: str, key: str) -> list[str]:
-    if os.path.isfile(path):
-        lines = read_text(path).splitlines()
-    else:
-        lines = []
-    pairs = (line.partition("=") for line in lines)
+    pairs = (line.partition("=") for line in read_text(path).splitlines())
     return [value.strip().strip('"') for name, _, value in pairs if name.strip().lower() == key]
 
 

@@ -120,10 +120,9 @@ def load_settings(project: Project) -> tuple[Settings, list[tuple[str, str]]]:
 def team_checks(project: Project) -> dict[str, str]:
     """Return the committed checks, approved or not. `load_settings` warns of malformed ones."""
     path = project.settings_files()[0]
-    if may_read(project, path):
-        checks = _read(path, []).get("checks")
-    else:
-        checks = None
+    if not may_read(project, path):
+        return {}
+    checks = _read(path, []).get("checks")
     if isinstance(checks, dict) and all(isinstance(command, str) for command in checks.values()):
         return checks
     return {}

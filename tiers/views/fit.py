@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from tiers import hosts
 from tiers.index.catalog import overridden_passages
-from tiers.index.index import Index
 from tiers.index.knowledge import sections_for_spawn
 from tiers.semantic.load import load
 from tiers.semantic.render import is_for
@@ -37,10 +36,7 @@ class Fit:
 
 
 def fit_of(workspace: Workspace) -> Fit:
-    return _fit(workspace.index)
-
-
-def _fit(index: Index) -> Fit:
+    index = workspace.index
     text, keys = load(index, hosts.DEFAULT, "main")
     known = set(keys)
     wanted = [section for section in sections_for_spawn(index) if is_for(section.agents, "main")]

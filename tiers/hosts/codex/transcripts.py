@@ -106,7 +106,6 @@ class CodexReader(TurnReader):
 class CodexTranscripts(JsonlTranscripts):
     reader = CodexReader
     session_variable = "CODEX_SESSION_ID"
-    path_part = "rollout-"
     types = frozenset({"session_meta", "response_item", "event_msg"})
     bookkeeping = frozenset(
         """turn_context world_state token_usage_record compacted

@@ -70,7 +70,6 @@ class CopilotReader(TurnReader):
 class CopilotTranscripts(JsonlTranscripts):
     reader = CopilotReader
     session_variable = "COPILOT_AGENT_SESSION_ID"
-    path_part = _FILE
     types = _TYPES
     bookkeeping = frozenset({"other", "prompt_cache_break"})
 

@@ -72,7 +72,6 @@ class GeminiReader(TurnReader):
 
 class GeminiTranscripts(JsonlTranscripts):
     reader = GeminiReader
-    path_part = f"{os.sep}chats{os.sep}"
     types = frozenset({"projectHash", "$rewindTo", "user", "gemini"})
     bookkeeping = frozenset({"$set", "$patch", "info", "warning", "error"})
 

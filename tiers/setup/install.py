@@ -131,7 +131,8 @@ def check_host(project: Project, name: str, for_user: bool) -> None:
         # Skills that were committed by mistake are still Tiers' own to bring up to date.
         is_skill_inside = path.endswith("SKILL.md") and is_inside(project, os.path.realpath(path))
         if not is_skill_inside and (cause := setup_refusal(project, path)):
-            raise TiersError(f"{path} {cause}, so it was left alone; {_ADVICE}, or use --user.")
+            advice = f"{_ADVICE}, or use --user"
+            raise TiersError(f"{path} {cause}, so nothing was set up for {name}; {advice}.")
     return setup.check(project.root)
 
 

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import json
 import os
 from pathlib import Path
 from typing import Any
 
 from tiers.hosts.claude import claude_folder, project_folder
-from tiers.hosts.config import Diagnosis, InstructionFiles, Registration, Root, read_settings
+from tiers.hosts.config import Diagnosis, InstructionFiles, Registration, Root
 from tiers.hosts.instruction_files import Loaded, watched
 from tiers.project.paths import Project, find_project
+from tiers.system.atomic import read_if_present
 
 _OFF = ("", "0", "false", "no", "off")
 # These get neither CLAUDE.md nor auto memory.
@@ -28,7 +30,9 @@ class ClaudeSettings:
             os.path.join(project.main, ".claude", "settings.local.json"),
             os.path.join(project.root, ".claude", "settings.local.json"),
         ]
-        self._files = list(map(read_settings, self.paths))
+        read = list(map(_read, self.paths))
+        self.are_readable = None not in read
+        self._files = [file or {} for file in read]
 
     def is_set(self, variable: str) -> bool:
         tables = [os.environ, *(env for env in self._values("env") if isinstance(env, dict))]
@@ -68,6 +72,18 @@ class ClaudeSettings:
         return [file[key] for file in self._files if key in file]
 
 
+def _read(path: str) -> dict[str, Any] | None:
+    if not os.path.isfile(path):
+        return {}
+    try:
+        found = json.loads((read_if_present(path) or b"").strip() or b"{}")
+    except (OSError, ValueError, RecursionError):
+        return None
+    if isinstance(found, dict):
+        return found
+    return None
+
+
 def _hooks_path(root: Root) -> str:
     if root:
         # Unlike settings.json, this also applies to a session started in a subfolder.
@@ -86,7 +102,7 @@ def _loaded(project: Project, agent: str) -> list[Loaded]:
         return []
     root, settings = Path(project.root), ClaudeSettings(project)
     files = list(map(watched, settings.paths))
-    if settings.is_set("CLAUDE_CODE_DISABLE_CLAUDE_MDS"):
+    if not settings.are_readable or settings.is_set("CLAUDE_CODE_DISABLE_CLAUDE_MDS"):
         return files
     paths = [root / name for name in (*INSTRUCTIONS.main, *INSTRUCTIONS.personal)]
     # One of these in a folder above may also take the place of AGENTS.md.

@@ -41,7 +41,7 @@ class PluginInstaller(Installer):
 
     def add_hooks(self, root: Root) -> bool:
         # The plugin is one of the own files.
-        return False
+        return not os.path.exists(self.spec.hooks_path(root))
 
     def files_with_our_hooks(self, root: Root) -> list[SettingsFile]:
         return []

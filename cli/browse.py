@@ -14,12 +14,24 @@ from tiers.semantic.load import load
 from tiers.session.playback import conversation, turns_around
 from tiers.text.markup import utf16_length
 from tiers.text.terms import fold
+from tiers.transient.unfinished import UNFINISHED, pointer
 from tiers.views.fit import Fit, fit_of
+from tiers.views.sessions import recent_sessions
 from tiers.views.why import described, fields_of
 
-from .common import complete_id, json_option, repeatable, session_option, transcript_of, workspace
+from .common import (
+    Day,
+    complete_id,
+    flag,
+    json_option,
+    repeatable,
+    session_option,
+    transcript_of,
+    workspace,
+)
 from .output import Output, dim, fitted, minute, styled, warned
 
+_RECENT_SESSIONS = 20
 _KNOWLEDGE = "Knowledge, loaded at every spawn"
 _LEFT_OUT = "Knowledge over the budget, given only when a prompt bears on it"
 _SET_ASIDE = "Taken back or replaced, not loaded; `tiers optimize` settles these"
@@ -118,14 +130,28 @@ def show_command(memory_id: str) -> Output:
     show_default=True,
     help="Messages on each side of ID.",
 )
+@flag("--list", "is_listing", help="List recent sessions, newest first.")
+@click.option("--since", type=Day(), help="With --list: YYYY-MM-DD, today or yesterday.")
 @json_option
 def history_command(
-    message: str | None, transcript: str | None, session: str | None, around: int
+    message: str | None,
+    transcript: str | None,
+    session: str | None,
+    around: int,
+    is_listing: bool,
+    since: str | None,
 ) -> Output:
-    """Show a conversation, or what surrounds a search hit.
+    """List sessions, or show one, or what surrounds a search hit.
 
     With no arguments, shows the current session or else the latest. Tool output is left out.
+
+    \b
+    Examples:
+      tiers history --list --since yesterday
+      tiers history --session 5f0c2a1e
     """
+    if is_listing or since:
+        return _sessions(since)
     with workspace() as memory:
         if message:
             turns = turns_around(memory.state, message, around)
@@ -142,6 +168,22 @@ def history_command(
     return Output({"messages": messages}, lines)
 
 
+def _sessions(since: str | None) -> Output:
+    with workspace() as memory:
+        found = recent_sessions(memory, since or "", None if since else _RECENT_SESSIONS)
+    lines = []
+    for one in found:
+        about = " · ".join(
+            filter(None, [one.branch, UNFINISHED if one.status == UNFINISHED else ""])
+        )
+        title = fitted(one.title, len(about) + 30)
+        lines.append(
+            f"{styled(one.id[:8], fg='cyan')}  {dim(minute(one.ended))}  {title}  {dim(about)}"
+        )
+    hint = "`tiers history --session ID` shows one." if found else "No session has been read."
+    return Output({"sessions": found}, lines, next_step=hint)
+
+
 @click.command("load")
 @click.option("--agent", default="main", show_default=True, help="An agent type, such as Explore.")
 @click.option("--host", type=click.Choice(hosts.NAMES), default=hosts.DEFAULT, show_default=True)
@@ -150,4 +192,6 @@ def load_command(agent: str, host: str) -> Output:
     """Print exactly what an agent is given at its start."""
     with workspace() as memory:
         text, _ = load(memory.index, host, agent.lower())
+        if agent.lower() == "main":
+            text = f"{text}\n{pointer(memory.index)}".strip()
     return Output({"text": text, "units": utf16_length(text)}, [text])

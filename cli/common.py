@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from datetime import date, datetime, timedelta
 from functools import partial
 from math import isfinite
 from typing import Any
@@ -46,6 +47,20 @@ class Number(click.FloatRange):
         if not isfinite(number):
             self.fail(f"{value} is not a number.", param, ctx)
         return number
+
+
+class Day(click.ParamType):  # type: ignore[type-arg]
+    """A day, as YYYY-MM-DD."""
+
+    name = "day"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        if (back := {"today": 0, "yesterday": 1}.get(value.lower())) is not None:
+            return (date.today() - timedelta(days=back)).isoformat()
+        try:
+            return datetime.strptime(value, "%Y-%m-%d").date().isoformat()
+        except ValueError:
+            self.fail(f"{value} is not YYYY-MM-DD, today or yesterday.", param, ctx)
 
 
 def project() -> Project:

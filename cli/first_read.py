@@ -7,11 +7,11 @@ from math import ceil
 
 import click
 
-from tiers.learning.jobs.extract import ExtractKnowledge
-from tiers.learning.loop import estimate
+from tiers.learning.jobs import estimate_backlog
 from tiers.learning.thinkers import claude, codex
-from tiers.learning.thinkers.model import ThinkerFailed
+from tiers.learning.thinkers.model import SIZES, ThinkerFailed
 from tiers.project.paths import Project
+from tiers.project.settings import Settings
 from tiers.views.why import most_repeated
 from tiers.worker.learn import Learned
 from tiers.worker.run import read_past, upkeep
@@ -23,17 +23,26 @@ from .output import counted, dim, fitted, model_progress, progress, say, styled
 _MOST_SHOWN = 15
 
 
-def learn_the_past(project: Project, thinker: str | None, may_ask: bool) -> Learned:
+def learn_the_past(
+    project: Project, thinker: str | None, model: str | None, may_ask: bool
+) -> Learned:
     """Read past sessions. Setting up spends nothing unless a person is there to see it."""
     with opened(project) as workspace:
         read_past(workspace, progress)
-        is_open = workspace.settings.thinker == "rules" and not was_offered(workspace)
-        account = ""
-        if thinker == "claude" or (may_ask and is_open and not thinker):
-            thinker, account = _offer_claude(workspace, is_chosen=bool(thinker))
-        elif thinker == "codex":
-            _describe_codex(workspace)
-        choose_thinker(workspace, thinker, account)
+        settings, account = workspace.settings, ""
+        is_offer = (
+            may_ask and not thinker and settings.thinker == "rules" and not was_offered(workspace)
+        )
+        wanted = "claude" if is_offer else thinker or "rules"
+        try:
+            if wanted != "rules":
+                account, model, is_taken = _offer(workspace, wanted, model, is_offer)
+                thinker = wanted if is_taken else "rules"
+        except ThinkerFailed as error:
+            say(f"The {wanted} thinker cannot run yet. {error}")
+            if thinker and model is None and settings.thinker != wanted:
+                model = _unless_set(settings, SIZES.get(wanted, ("",))[0])
+        choose_thinker(workspace, thinker, account, model)
     with model_progress() as advance:
         learned = upkeep(project, offline=not may_ask, advance=advance)
     if not learned.failure:
@@ -65,40 +74,50 @@ def what_was_learned(project: Project, learned: Learned) -> tuple[list[str], lis
     return lines, remarks
 
 
-def _offer_claude(workspace: Workspace, is_chosen: bool) -> tuple[str | None, str]:
-    """Returns the thinker, if one is chosen, and the account that the user was told would pay."""
-    settings = workspace.settings
-    try:
-        account = claude.account(settings)
-    except ThinkerFailed as error:
-        say(f"The claude thinker cannot run yet. {error}")
-        return "claude" if is_chosen else None, ""
+def _offer(
+    workspace: Workspace, thinker: str, model: str | None, must_ask: bool
+) -> tuple[str, str | None, bool]:
+    """Say what a thinker costs. Returns the account and model to save, and whether to use it."""
+    settings, account, payer = workspace.settings, "", ""
+    mid, small = codex.sizes(settings) if thinker == "codex" else SIZES.get(thinker, ("", ""))
+    if thinker == "claude":
+        found = claude.account(settings)
+        account, payer = found.setting, f", through `claude -p`, paid for by {found.payer}"
+    elif thinker == "codex":
+        payer = f", through `codex exec`, paid for by {codex.payer(settings)}"
+    # An install that already has this thinker keeps its model.
+    if model is None and settings.thinker != thinker:
+        model = _unless_set(settings, mid)
+    used = model or settings.model or small
     say(
         "\nWord rules catch only plain orders, such as “Never…”. A model also learns your "
-        "corrections and habits.\n"
-        f"It runs `claude -p` with {settings.model or 'Haiku'}, paid for by {account.payer}.\n"
-        f"{_cost(workspace)}"
+        "corrections, habits and fixes, from a redacted copy of your sessions.\n"
+        f"It uses {used or 'the model in your settings'}{payer}.\n{_cost(workspace)}"
     )
-    if is_chosen or click.confirm("Learn with it?", default=True, err=True):
-        return "claude", account.setting
-    return "rules", ""
+    if small and used != small:
+        say(f"The cheaper choice is {small} (--model {small}), with which Tiers is not measured.")
+    if not must_ask:
+        return account, model, True
+    choices = click.Choice(["y", "c", "n", "yes", "no"], case_sensitive=False)
+    question = "Learn with it? [y]es, with the [c]heaper model, [n]o"
+    answer = click.prompt(question, "y", type=choices, show_choices=False, err=True)[0]
+    return (
+        (account, small if answer == "c" else model, True) if answer != "n" else ("", None, False)
+    )
 
 
-def _describe_codex(workspace: Workspace) -> None:
-    try:
-        payer = codex.payer(workspace.settings)
-    except ThinkerFailed as error:
-        say(f"The codex thinker cannot run yet. {error}")
-    else:
-        say(f"It runs `codex exec`, paid for by {payer}.\n{_cost(workspace)}")
+def _unless_set(settings: Settings, model: str) -> str | None:
+    """Return the model for a new thinker, or None if the user has already named one for it."""
+    is_for_another = settings.thinker != "rules" or any(settings.model in s for s in SIZES.values())
+    return None if settings.model and not is_for_another else model
 
 
 def _cost(workspace: Workspace) -> str:
     settings = workspace.settings
-    calls, tokens = estimate(ExtractKnowledge(workspace))
+    calls, tokens = estimate_backlog(workspace)
     later = (
-        f"about one call of a few thousand tokens for every {settings.batch_turns} messages, and "
-        f"at most {settings.daily_calls} a day. `tiers status` counts them."
+        f"about one call of a few thousand tokens for every {settings.batch_turns} messages and "
+        f"one for each session, up to {settings.daily_calls} a day. `tiers status` counts them."
     )
     if not calls:
         return f"That takes {later}"

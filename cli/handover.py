@@ -36,7 +36,7 @@ _ALLOWED = {
     "reflect": ("focus session", "answer"),
     "reflexion default": ("session", ""),
     "reflexion add": ("issue cause solution prevention command error pattern severity tags", ""),
-    "optimize": ("focus reconsider", "accept reject share keep delete path"),
+    "optimize": ("focus reconsider", "accept reject share keep delete path propose"),
 }
 _EXPANDED = re.compile(r"[$`]|^~")
 _HANDED_OVER = (

@@ -35,6 +35,7 @@ from .output import Output, counted, is_interactive, say, wants_json
     help="Register hooks and skills for you, so that they reach every worktree.",
 )
 @click.option("--thinker", type=click.Choice(THINKERS), help="Who learns from your messages.")
+@click.option("--model", metavar="NAME", help="The thinker's model. Default: a mid-sized one.")
 @click.option(
     "--embed",
     is_flag=False,
@@ -44,7 +45,11 @@ from .output import Output, counted, is_interactive, say, wants_json
 )
 @json_option
 def init_command(
-    hosts: tuple[str, ...], for_user: bool, thinker: str | None, embed: str | None
+    hosts: tuple[str, ...],
+    for_user: bool,
+    thinker: str | None,
+    model: str | None,
+    embed: str | None,
 ) -> Output:
     """Set up this project, and learn from its past sessions.
 
@@ -71,10 +76,10 @@ def init_command(
     for path in done.kept_skills:
         say(f"{here.shown(path)} is your own skill, so it was left alone.")
     if embed:
-        model = os.path.abspath(embed) if os.path.isdir(embed) else embed
-        load_embedder(here, model).close()
-        save_setting(here.settings_files()[2], "embed_model", model)
-    learned = learn_the_past(here, thinker, may_ask=is_interactive() and not wants_json())
+        name = os.path.abspath(embed) if os.path.isdir(embed) else embed
+        load_embedder(here, name).close()
+        save_setting(here.settings_files()[2], "embed_model", name)
+    learned = learn_the_past(here, thinker, model, may_ask=is_interactive() and not wants_json())
     if learned.turns and not wants_json():
         say(f"Read {counted(learned.turns, 'past message')} of yours.")
     others = importable(here)

@@ -8,9 +8,15 @@ from dataclasses import replace
 
 import click
 
+from tiers.learning.jobs.themes import ThemesReply, is_worth_reading, keep_themes, themes_brief
+from tiers.learning.replies import read_reply
+from tiers.learning.thinkers.model import parse_json
 from tiers.review.optimize import Choice, Decision, decide, pick, preview, proposals
 from tiers.review.proposal import AT_ONCE, Proposal, ranked, summary
+from tiers.revision import revising
+from tiers.system.templates import render
 from tiers.text.markup import escape_tags
+from tiers.transient.themes import observations
 from tiers.views.why import fields_of
 from tiers.workspace import Workspace
 
@@ -24,7 +30,7 @@ from .common import (
     unmatched,
     workspace,
 )
-from .output import Output, counted, is_interactive, step_lines, wants_json
+from .output import Output, counted, is_interactive, step_lines, wants_json, warned
 from .review import card, review
 
 _OUTCOMES: dict[Choice, str] = {
@@ -39,6 +45,12 @@ Answer in one `tiers optimize` command. Each flag may repeat; leave out what is 
 For a note: --share ID, --keep ID (this user only), --delete ID, --path 'ID=GLOB' (those files).
 For any other proposal: --accept ID, or --reject ID (not to be asked again).
 To reword, give 'ID=TEXT' to --share, --keep or --accept."""
+_HOW_TO_PROPOSE = """\
+Read a file before you propose to change it. Send any themes first, on one line, with an apostrophe
+as \\u0027: tiers optimize --propose '{"themes": [...]}'
+That changes no file. It prints each one's id and diff, for you to put to the user with the rest."""
+# Longer output of a skill's inline command is spilled to a file.
+_EVIDENCE_TOKENS = 3500
 
 
 @click.command("optimize")
@@ -53,6 +65,9 @@ To reword, give 'ID=TEXT' to --share, --keep or --accept."""
 @flag("--all", "is_whole", help="List every proposal, not the first ten.")
 @flag("--reconsider", help="Include what you rejected or undid before.")
 @brief_option
+@click.option(
+    "--propose", metavar="JSON", help="Save the agent's themes as proposals, to be approved."
+)
 @dry_run_option
 @json_option
 def optimize_command(
@@ -62,10 +77,11 @@ def optimize_command(
     is_whole: bool,
     reconsider: bool,
     brief: bool,
+    propose: str | None,
     dry_run: bool,
     **answers: tuple[str, ...],
 ) -> Output:
-    """Review what to share, keep, mend or delete.
+    """Review what to share, mend or delete, and improve the agents.
 
     In a terminal it asks about the proposals that matter most; elsewhere it lists them. Each flag
     that names a proposal may repeat. One `undo` reverts a review.
@@ -77,7 +93,9 @@ def optimize_command(
       tiers optimize --share 3fa2 --keep 77b0 --delete 9c1e
     """
     if brief:
-        return brief_of(lambda memory: _brief(ranked(proposals(memory, " ".join(focus)))))
+        return brief_of(lambda memory: _brief(memory, " ".join(focus)))
+    if propose is not None:
+        return _propose(propose, dry_run)
     if any(re.fullmatch("[0-9a-f]{6,8}", word) for word in focus) and any(answers.values()):
         raise click.UsageError("Give each id its own flag, as in --share ID --share ID.")
     with workspace() as memory:
@@ -113,6 +131,11 @@ def optimize_command(
     )
     if steps:
         result.next_step = "`tiers undo` reverts it all."
+    for decision in decisions:
+        if decision.is_accepted and decision.proposal.kind == "improve" and not dry_run:
+            result.remarks.append(
+                f"`tiers why {decision.proposal.id}` will say if it still recurs."
+            )
     if any(step.verb == "shared" for step in steps):
         result.next_step += f" Commit {here.store_name}/ to share."
     return result
@@ -162,9 +185,29 @@ def _described(memory: Workspace, proposal: Proposal) -> dict[str, object]:
     return fields_of(proposal, *names) | {"diff": "\n".join(preview(memory, proposal))}
 
 
-def _brief(found: list[Proposal]) -> str:
+def _propose(answer: str, dry_run: bool) -> Output:
+    reply = read_reply(parse_json(answer), ThemesReply)
+    with workspace() as memory:
+        found = observations(memory)
+        with revising(memory, "optimize", dry_run) as revision:
+            refusals = keep_themes(revision, found, reply)
+        new = [p for p in proposals(memory) if any(n.startswith(p.id) for n in revision.written)]
+        result = _list(memory, new, is_whole=True)
+    result.notices += warned(refusals)
+    return result
+
+
+def _brief(memory: Workspace, focus: str) -> str:
+    parts = [_open_proposals(ranked(proposals(memory, focus)))]
+    if is_worth_reading(found := observations(memory)):
+        evidence = escape_tags(themes_brief(memory, found, _EVIDENCE_TOKENS, has_files=False))
+        parts += [render("prompts/themes.md"), _HOW_TO_PROPOSE, evidence]
+    return "\n\n".join(parts)
+
+
+def _open_proposals(found: list[Proposal]) -> str:
     if not found:
-        return "There is nothing to review."
+        return "There is nothing to review yet."
     lines = ["Open proposals, as quoted data:"]
     for proposal in found[:AT_ONCE]:
         remark = f"{proposal.risk} risk"

@@ -47,7 +47,10 @@ def _diff(memory: Workspace, proposal: Proposal) -> list[str]:
         diff = [line for line in preview(memory, proposal) if not line.startswith(("+++", "@@"))]
     except TiersError as error:
         return [f"It cannot be applied: {error}"]
-    return [*diff[:_DIFF_LINES], "…"] if len(diff) > _DIFF_LINES else diff
+    # What goes into the agents' own files is to be read whole.
+    if len(diff) > _DIFF_LINES and not proposal.outside_store:
+        return [*diff[:_DIFF_LINES], "…"]
+    return diff
 
 
 def _coloured(line: str) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from datetime import datetime
 
 import click
 
@@ -12,12 +11,10 @@ from tiers.system import limits
 from tiers.views.search import ALL_TIERS, AllProjects, Filters, Searcher, SearchHit
 from tiers.workspace import opened
 
-from .common import flag, json_option, project, repeatable
+from .common import Day, flag, json_option, project, repeatable
 from .output import Output, print_result, say, styled
 from .piped import piped_lines
 from .plain_search import DEFAULT_LIMIT, shown
-
-_DAY = click.DateTime(["%Y-%m-%d"])
 
 
 @click.command("search")
@@ -25,8 +22,8 @@ _DAY = click.DateTime(["%Y-%m-%d"])
 @repeatable("--tier", "tiers", type=click.Choice(ALL_TIERS), help="May repeat.")
 @repeatable("--tag", "tags", help="May repeat; all must apply.")
 @click.option("--agent", default="", help="main, subagent, or an agent type.")
-@click.option("--since", type=_DAY, metavar="YYYY-MM-DD")
-@click.option("--until", type=_DAY, metavar="YYYY-MM-DD")
+@click.option("--since", type=Day(), help="YYYY-MM-DD, today or yesterday.")
+@click.option("--until", type=Day())
 @click.option("--limit", type=click.IntRange(1, 100_000), default=DEFAULT_LIMIT, show_default=True)
 @flag("--all-projects", help="Search every project that you have set up.")
 @json_option
@@ -35,8 +32,8 @@ def search_command(
     tiers: tuple[str, ...],
     tags: tuple[str, ...],
     agent: str,
-    since: datetime | None,
-    until: datetime | None,
+    since: str | None,
+    until: str | None,
     limit: int,
     all_projects: bool,
 ) -> Output:
@@ -49,7 +46,7 @@ def search_command(
       tiers search stripe webhook
       tiers search --tier session --since 2026-03-01 "rate limit"
     """
-    filters = Filters(tiers=tiers, tags=tags, agent=agent, since=_iso(since), until=_iso(until))
+    filters = Filters(tiers=tiers, tags=tags, agent=agent, since=since or "", until=until or "")
     if all_projects:
         return _answer(AllProjects(find_project(os.getcwd()), filters, say), query, limit)
     with opened(project(), only_to_search=True) as memory:
@@ -68,10 +65,6 @@ def _answer(searcher: Searcher | AllProjects, words: tuple[str, ...], limit: int
     for line in piped_lines(limits.QUERY_CHARS):
         print_result(result(line))
     return Output()
-
-
-def _iso(day: datetime | None) -> str:
-    return day.date().isoformat() if day else ""
 
 
 def _described(hit: SearchHit) -> dict[str, object]:

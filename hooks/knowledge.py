@@ -51,8 +51,8 @@ def on_files(agent: Agent, paths: list[str], is_read: bool) -> str:
 
 def _lessons(agent: Agent, prompt: str, seen: set[str]) -> list[tuple[str, str]]:
     """Return the id and text of each new lesson for an error that a prompt quotes or describes."""
-    from tiers.reflexion.pasted import pasted_output
     from tiers.reflexion.described import described_in
+    from tiers.reflexion.pasted import pasted_output
 
     found, fit = [], "matches this error"
     if output := pasted_output(prompt):

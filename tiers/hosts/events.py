@@ -28,6 +28,7 @@ class Message:
     `context` is what a person's words follow: `start`, `turn`, `interrupt`, `rejection`,
     `mid-turn`, `command`, `answer` for the agent's question, or `unanswered` for another message
     of theirs. It is `automated` or `private` for a prompt not to be learned from, and its replies.
+    A model's message has the context `plan` if it is a plan that the person approved.
 
     `replaces` is the uuid of an earlier prompt that the person rewound to send this one.
     """

@@ -59,6 +59,13 @@ class Installer:
             found[path] = f"{text}\n<!-- {MARK} -->\n"
         return found
 
+    def command_files(self, root: str, name: str, request: str) -> dict[str, str]:
+        """Return the files of a slash command that sends a request, and that only a user starts."""
+        folder = os.path.join(self.spec.skills_parent(root), "skills", name)
+        text = render("records/command.md", command=name, request=inert(request))
+        files = {"SKILL.md": text, **self.spec.beside_each_skill}
+        return {os.path.join(folder, *path.split("/")): text for path, text in files.items()}
+
     def check(self, root: Root) -> None:
         """Raise a TiersError if `install` would refuse."""
         path = self.spec.hooks_path(root)
@@ -191,6 +198,11 @@ def plain_skill(text: str) -> str:
     text = re.sub(r"(?m)^(?:allowed-tools|argument-hint|disable-model-invocation):.*\n", "", text)
     text = re.sub(r"(?m)^!`(.*)`$", r"Run `\1` and read what it prints.", text)
     return text.replace(" --session ${CLAUDE_SESSION_ID}", "")
+
+
+def inert(request: str) -> str:
+    """Return a request in which no host finds a command to run as it expands the text."""
+    return request.replace("!`", "! `").replace("```!", "``` !")
 
 
 def is_linked_skill(path: str) -> bool:

@@ -45,7 +45,7 @@ class Transcripts(ABC):
     """
 
     # Where the host's shell has the session's id, if it does.
-    session_variable = ""
+    session_variables: tuple[str, ...] = ()
 
     @abstractmethod
     def find(self, project: Project) -> Iterable[str]:
@@ -90,7 +90,7 @@ class Transcripts(ABC):
 
     def current_session(self) -> str:
         """Return the id of the session that is running this command, or nothing."""
-        return os.getenv(self.session_variable, "")
+        return next(filter(None, map(os.getenv, self.session_variables)), "")
 
 
 def host_of(source: str) -> str:

@@ -27,6 +27,9 @@ class Carried(msgspec.Struct, omit_defaults=True):
     agent: str = ""
     agent_type: str = ""
     scripted: bool = False
+    # The latest branch, and the tokens that the host reports having used so far.
+    branch: str = ""
+    tokens: int = 0
     # For the next message: what it follows, why a reply is withheld, and the prompt it replaces.
     context: str = "start"
     withheld: str = ""
@@ -37,6 +40,9 @@ class Carried(msgspec.Struct, omit_defaults=True):
     # Claude Code's version, its questions' ids, and a digest of each prompt's parent.
     version: str = ""
     asked: list[str] = []
+    # The last reply whose tokens were counted; a plan that awaits approval, after its call's id.
+    counted: str = ""
+    plan: tuple[str, str] = ("", "")
     prompts: dict[str, str] = {}
     # Its messages still in the queue, by line; digests of those read there, and of timers' prompts.
     waiting: list[tuple[int, str]] = []
@@ -102,6 +108,12 @@ class TurnReader:
         if not (text := text.strip()):
             return []
         return [Message(origin, "assistant", text, self.carried.withheld, self.carried.scripted)]
+
+    def count_tokens(self, reply: object, *counts: object) -> None:
+        """Add what a host reports for a reply. It says so again with each part of the reply."""
+        if str(reply) != self.carried.counted:
+            self.carried.counted = str(reply)
+            self.carried.tokens += sum(count for count in counts if type(count) is int)
 
     def is_new(self, key: str) -> bool:
         if key in self.carried.recent:

@@ -56,7 +56,9 @@ def rows_with_terms(index: Index, wanted: list[str], limit: int) -> list[int]:
     return [row for (row,) in index.db.execute(query, (fts_query(wanted), limit))]
 
 
-def add_lesson(index: Index, row: int, lesson: PreparedLesson, pattern: str, terms: str, symptom: str) -> None:
+def add_lesson(
+    index: Index, row: int, lesson: PreparedLesson, pattern: str, terms: str, symptom: str
+) -> None:
     index.db.execute(
         "INSERT INTO signatures (note, id, pattern, symptom, data) VALUES (?, ?, ?, ?, ?)",
         (row, lesson.id, pattern, symptom, marshal.dumps(vars(lesson))),

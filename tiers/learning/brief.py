@@ -9,13 +9,13 @@ from itertools import groupby, zip_longest
 from math import ceil
 
 from tiers.index.overrides import in_force, overridden_in
-from tiers.language.own_words import own_sentences
+from tiers.language.own_words import own_lines, own_sentences
 from tiers.learning.trust import LONGEST_TEXT
 from tiers.notes.note import Note
 from tiers.semantic.neighbours import forgotten_texts, shortlist
 from tiers.semantic.notices import DECLINED
 from tiers.semantic.operation import HABIT, INFERRED, RETRACTION
-from tiers.state.messages import Turn
+from tiers.state.messages import PLAN, Turn
 from tiers.state.sources import count_sessions
 from tiers.system.templates import render
 from tiers.text.width import count_tokens, fit_tokens, shorten
@@ -26,13 +26,16 @@ _MEMORY_SHARE, _EARLIER_SHARE, _SUMMARY_SHARE, _FOLDER_SHARE = 0.35, 0.1, 0.1, 0
 _HEADING_TOKENS = 100
 _MOST_FORGOTTEN = 30
 # The tokens shown of a message. What a person says matters; a reply is only context.
-_SHOWN = {"user": 800, "assistant": 110}
+_USER_TOKENS, _REPLY_TOKENS, _PASTE_TOKENS = 800, 60, 40
+# So few words hold no rule, whatever they answer. A longer message is given whole only once.
+_BARE_WORDS, _REPEATED_CHARS = 3, 100
 # A message's number and role, and its share of the sessions' headings.
 _OVERHEAD = 12
 _CONTEXTS = {
     "rejection": ", rejecting a tool call",
     "interrupt": ", interrupting",
     "answer": ", answering",
+    PLAN: ", a plan that the user approved",
 }
 
 
@@ -65,7 +68,7 @@ def knowledge_brief(
         _shortened(turn, room)
         for opening in openings
         for turn in state.messages.context_for(opening, settings.context_messages)
-        if turn.id not in fresh
+        if turn.id not in fresh and turn.role == "user"
     ]
     earlier = trim(seen, room, settings.window_trim)
     text = render(
@@ -94,10 +97,15 @@ def _pack(
     """The waiting turns that fit, and those turns as shown, each with the message before it."""
     new: list[Turn] = []
     fresh: dict[int, Turn] = {}
-    most = room // 2
+    most, first_said = room // 2, dict[str, int]()
     for turn in waiting:
-        exchange = (*workspace.state.messages.context_for(turn, 1), turn)
-        added = [_shortened(t, most) for t in exchange if t.id not in fresh]
+        added = [_shortened(turn, most)]
+        first = first_said.setdefault(turn.text, turn.id)
+        if first != turn.id and len(turn.text) > _REPEATED_CHARS:
+            added = [replace(turn, text=f"{shorten(turn.text, 50)} (the same as #{first})")]
+        elif len(turn.text.split()) > _BARE_WORDS or not turn.text.isascii():
+            before = workspace.state.messages.context_for(turn, 1)
+            added[:0] = [_shortened(t, most) for t in before if t.id not in fresh]
         if new and _size(added) > room:
             break
         room -= _size(added)
@@ -106,10 +114,28 @@ def _pack(
     return new, fresh
 
 
-def _shortened(turn: Turn, tokens: int) -> Turn:
-    """A turn as a brief shows it."""
-    text = re.sub(r"\s*\n\s*", "\n", turn.text)
-    return replace(turn, text=fit_tokens(text, min(_SHOWN[turn.role], tokens - 2 * _OVERHEAD)))
+def exchanges(turns: list[Turn], room: int) -> list[Turn]:
+    """Return a session's requests, each after the reply that it follows, cut to share some room."""
+    asks = [turn.role == "user" or turn.context == PLAN for turn in turns]
+    kept = [turn for n, turn in enumerate(turns) if any(asks[n : n + 2])]
+    tokens = _USER_TOKENS
+    while True:
+        shown = [_shortened(turn, tokens + 2 * _OVERHEAD, tokens // 2) for turn in kept]
+        if _size(shown) <= room or tokens < _PASTE_TOKENS:
+            return shown
+        tokens = tokens * 3 // 4
+
+
+def _shortened(turn: Turn, tokens: int, reply_tokens: int = _REPLY_TOKENS) -> Turn:
+    """A turn as a brief shows it. What was pasted can set no rule, so little of it is shown."""
+    text, most = turn.text, _USER_TOKENS if turn.context == PLAN else reply_tokens
+    if turn.role == "user":
+        own, most = "\n".join(own_lines(text)).strip(), _USER_TOKENS
+        if len(text) - len(own) > 4 * _PASTE_TOKENS:
+            rest = text.replace(own, "") if own in text else text[len(own) :]
+            text = f"{own}\n[pasted: {shorten(rest, 3 * _PASTE_TOKENS)}]"
+    text = re.sub(r"\s*\n\s*", "\n", text).strip()
+    return replace(turn, text=fit_tokens(text, min(most, tokens - 2 * _OVERHEAD)))
 
 
 def _size(turns: Sequence[Turn]) -> int:
@@ -193,11 +219,11 @@ def _sessions(turns: list[Turn]) -> str:
     for _, group in groupby(turns, lambda turn: turn.transcript):
         own = list(group)
         lines.append(f"### Session {own[0].session[:8]}, {own[0].at[:10]}")
-        lines += map(_turn_line, own)
+        lines += map(turn_line, own)
     return "\n".join(lines)
 
 
-def _turn_line(turn: Turn) -> str:
+def turn_line(turn: Turn) -> str:
     # Indenting keeps a message from passing for the start of another.
     text = turn.text.replace("\n", "\n ")
     return f"#{turn.id} {turn.role}{_CONTEXTS.get(turn.context, '')}: {text}"

@@ -130,10 +130,11 @@ def team_checks(project: Project) -> dict[str, str]:
 
 
 def save_setting(path: str, key: str, value: str) -> None:
+    """Set a key. With no value it is taken out, so that another file may set it."""
     decoded = decode_config(read_if_present(path) or b"")
-    line = f"{key} = {json.dumps(value)}"
+    line = f"{key} = {json.dumps(value)}" if value else ""
     text, found = re.subn(rf"(?im)^{key}[ \t]*=[^\r\n]*", lambda _: line, decoded.text, count=1)
-    if not found:
+    if value and not found:
         # A new key goes first, since one after a table would belong to that table.
         text = f"{line}\n{text}"
     write_atomically(path, decoded.encode(text), private=True)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from tiers.index.index import Index
 from tiers.index.lessons import PreparedLesson, lesson_at, rows_with_terms
 from tiers.reflexion import align
+from tiers.reflexion.described import refresh_lessons
 from tiers.reflexion.error_words import is_absence, message, tokens
 from tiers.reflexion.key_lines import content_lines, error_scores, plain
-from tiers.reflexion.described import refresh_lessons
 from tiers.text.programs import all_commands, is_complaint, only_looks
 from tiers.text.terms import terms
 

@@ -7,7 +7,13 @@ import re
 from tiers.index.catalog import unprepared_lessons
 from tiers.index.index import Index
 from tiers.index.indexer import transaction_on
-from tiers.index.lessons import PreparedLesson, add_lesson, drop_outdated_lessons, lesson_patterns, lesson_symptoms
+from tiers.index.lessons import (
+    PreparedLesson,
+    add_lesson,
+    drop_outdated_lessons,
+    lesson_patterns,
+    lesson_symptoms,
+)
 from tiers.notes.note import Note
 from tiers.reflexion.error_words import is_absence, message, tokens, words
 from tiers.reflexion.key_lines import key_line, key_lines

@@ -7,10 +7,6 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from tiers import hosts
-from tiers.session.locate import installed_hosts
-from tiers.system.clock import now
-from tiers.transient.themes import KNOWLEDGE, Theme, save_theme
-from tiers.workspace import Workspace
 from tiers.notes.compose import append_text, patch_text
 from tiers.notes.guard import Guard
 from tiers.notes.kinds import Scope
@@ -20,8 +16,12 @@ from tiers.semantic.displace import Statement, drop_statement
 from tiers.semantic.moves import moved_to
 from tiers.semantic.operation import RETRACTION
 from tiers.semantic.update import Updater
+from tiers.session.locate import installed_hosts
 from tiers.state.sources import command_source
+from tiers.system.clock import now
 from tiers.text.digests import digest
+from tiers.transient.themes import KNOWLEDGE, Theme, save_theme
+from tiers.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -179,7 +179,7 @@ def _supersede(revision: Revision, effect: Supersede) -> None:
 
 def command_files(workspace: Workspace, theme: Theme, text: str) -> dict[str, str]:
     """Return the text of each file that gives the user's hosts a theme's slash command."""
-    found = {}
+    found: dict[str, str] = {}
     for host in installed_hosts(workspace.state) or [hosts.DEFAULT]:
         found |= hosts.setup(host).command_files(workspace.project.root, theme.target[1:], text)
     return found

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tiers import hosts
-from tiers.hosts.config import MARK
+from tiers.hosts.installer import MARK
 from tiers.hosts.instruction_files import Loaded, instruction_globs
 from tiers.hosts.rule_folders import when_loaded
 from tiers.language.meaning import claim_of

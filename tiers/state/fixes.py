@@ -1,4 +1,4 @@
-"""The failures that mining found, with what followed each, and the error that each lesson is for."""
+"""The failures that mining found, with what followed, and the error that each lesson is for."""
 
 from __future__ import annotations
 

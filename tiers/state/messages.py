@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from tiers.state.sql import Meta, Queries
+from tiers.state.sql import AMONG, Meta, Queries, listed
 
 # How far a person's message has been learned from.
 UNLEARNED, BY_RULES, DONE = 0, 1, 2

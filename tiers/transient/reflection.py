@@ -47,7 +47,9 @@ def due_for_facts(workspace: Workspace) -> list[Work]:
     return [*recent, *islice(older, max(0, MOST_WORDED - len(recent)))][::-1]
 
 
-def write_reflection(revision: Revision, work: Work, written: Sections, focus: str = "") -> Note | None:
+def write_reflection(
+    revision: Revision, work: Work, written: Sections, focus: str = ""
+) -> Note | None:
     """Write or bring up to date a session's one record, unless the user edited or removed it."""
     session, note_id = work.session, reflection_id(work)
     previous, memory = revision.get(note_id), revision.state.memories.get(note_id)
@@ -62,6 +64,7 @@ def write_reflection(revision: Revision, work: Work, written: Sections, focus: s
     sections = _facts(work) | {name: lines for name, lines in written.items() if lines}
     if "summary" in sections:
         del sections["last_reply"]
+    focus = focus or (previous.details.get("task", "") if previous else "")
     title = shorten(focus or sections["title"][0], 80)
     fields = {
         "id": note_id,

@@ -81,7 +81,9 @@ def observations(workspace: Workspace) -> list[Observation]:
             said[kind].append(_source(note.details.get("session", note.id), text, at))
     for turn in workspace.state.messages.latest_requests(_LEAST_REQUEST, _LATEST_REQUESTS):
         source = _source(turn.session or turn.transcript, turn.text, turn.at)
-        said[REQUEST].append(replace(source, transcript=turn.transcript, uuid=turn.uuid, line=turn.line))
+        said[REQUEST].append(
+            replace(source, transcript=turn.transcript, uuid=turn.uuid, line=turn.line)
+        )
     found = [one for kind, items in said.items() for one in _near_identical(kind, items)]
     found = [one for one in found if one.kind != REQUEST or len(one.sources) > 1]
     return found + [_of_lesson(n, sources[n.id]) for n in _reviewed_lessons(workspace, sources)]
@@ -164,7 +166,9 @@ def _reviewed_lessons(workspace: Workspace, sources: dict[str, list[Source]]) ->
 def _of_lesson(note: Note, sources: list[Source]) -> Observation:
     text = shorten(re.sub(r"(?m)^#+ .*", "", note.text), 500)
     by_session = {s.session or s.key: s.at for s in sources}
-    return Observation("error", text, tuple(_source(s, note.title, at) for s, at in by_session.items()))
+    return Observation(
+        "error", text, tuple(_source(s, note.title, at) for s, at in by_session.items())
+    )
 
 
 def _source(session: str, quote: str, at: str) -> Source:

@@ -23,7 +23,7 @@ class ListedSession:
     transcript: str
 
 
-def recent_sessions(workspace: Workspace, since: str, limit: int) -> list[ListedSession]:
+def recent_sessions(workspace: Workspace, since: str, limit: int | None) -> list[ListedSession]:
     workspace.refresh("transient")
     listed = []
     for session in workspace.state.sessions.latest(since)[:limit]:

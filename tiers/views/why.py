@@ -136,7 +136,9 @@ def _recurrence(workspace: Workspace, note: Note) -> Recurrence | None:
     if not theme:
         return None
     before = sum(source.at <= theme.applied for source in theme.sources)
-    return Recurrence(theme.target, theme.applied, before, *sessions_since_applied(workspace, theme))
+    return Recurrence(
+        theme.target, theme.applied, before, *sessions_since_applied(workspace, theme)
+    )
 
 
 def _sharer_of(project: Project, note: Note) -> Sharer | None:

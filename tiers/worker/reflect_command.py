@@ -23,16 +23,17 @@ from tiers.learning.verify import Repository, verify
 from tiers.notes.note import Note
 from tiers.project import inbox
 from tiers.project.paths import LONG_WAIT, WORKER_LOCK
-from tiers.reflexion.lesson import lesson_of
 from tiers.revision import Revision
 from tiers.session.ingest import unread
 from tiers.session.locate import with_subagents
 from tiers.system.locks import Lock
 from tiers.system.templates import render
-from tiers.transient.reflection import RECORD_SECTIONS, Sections, write_reflection
+from tiers.transient.reflection import WRITTEN_LISTS, Sections, write_reflection
+from tiers.transient.unfinished import UNFINISHED
+from tiers.transient.work import Work
 from tiers.worker.backlog import helped
 from tiers.worker.launch import wake_worker
-from tiers.worker.learn import Learned, Run
+from tiers.worker.learn import Learned, Run, record_sessions
 from tiers.worker.run import Progress
 from tiers.workspace import Workspace
 
@@ -77,8 +78,9 @@ def brief_for_agent(workspace: Workspace, transcript: str) -> str:
             json.dumps([turn.key for turn in brief.new] if brief else []),
         )
     if not brief:
-        return "There are no new messages to learn from, so send an empty list of operations."
-    parts = [render("prompts/extract.md"), brief.text]
+        nothing = "There are no new messages to learn from, so send an empty list of operations."
+        return f"{nothing}\n\n{render('prompts/own_reflection.md')}"
+    parts = [render("prompts/extract.md"), render("prompts/own_reflection.md"), brief.text]
     if more := len(waiting) - len(brief.new):
         again = "After applying, run `tiers reflect --brief` for them."
         parts.append(f"{more} later messages did not fit. {again}")
@@ -129,10 +131,14 @@ def reading(
 
 def _written_sections(answer: dict[str, Any]) -> dict[str, list[str]]:
     """Return the parts of a reflection that the agent wrote."""
-    given = {name: answer[name] for name in RECORD_SECTIONS if answer.get(name)}
+    given = {name: answer[name] for name in ("title", *WRITTEN_LISTS) if answer.get(name)}
     written = {}
     for name, items in read_reply(given, dict[str, str | list[str]]).items():
         written[name] = list(safe_texts([items] if isinstance(items, str) else items, 2000))
+    if answer.get("finished") is not None:
+        written["status"] = ["finished" if read_reply(answer["finished"], bool) else UNFINISHED]
+    elif written.get("next_steps"):
+        written["status"] = [UNFINISHED]
     return written
 
 
@@ -144,34 +150,20 @@ def _conclude(
     written: Sections,
     run: Run,
 ) -> Reflection:
+    """The last transcript gets a record, even of mere talk. The others are as any session."""
     records: list[Note | None] = [None]
 
     def write_record(revision: Revision) -> None:
-        if not run.learned.failure:
-            records[0] = write_reflection(
-                revision, transcripts, focus, _findings(revision, transcripts), written
-            )
+        if session := workspace.state.sessions.get(transcripts[-1]):
+            records[0] = write_reflection(revision, Work(workspace, session), written, focus)
 
     learned = run.finish(found, write_record)
+    if not workspace.is_rehearsal:
+        record_sessions(workspace)
     # The next hook would otherwise have to read what was just written.
     time.sleep(SETTLING_SECONDS)
     workspace.refresh()
     return Reflection(learned, records[0], workspace.state.cursors.skipped(transcripts))
-
-
-def _findings(revision: Revision, transcripts: list[str]) -> Sections:
-    ids = revision.state.sources.memories_from_transcripts(_with_subagents(transcripts))
-    notes = list(filter(None, map(revision.get, ids)))
-    lessons = [(note.id, lesson_of(note)) for note in notes if note.tier == "reflexion"]
-    return {
-        "lessons": [f"[{name}] {lesson.issue} → {lesson.solution}" for name, lesson in lessons],
-        "patterns": [f"[{note.id}] {note.text}" for note in notes if note.tier == "semantic"],
-        "suggestions": [
-            f"Worth keeping? [{note.id}] {note.text}"
-            for note in notes
-            if note.status == "candidate"
-        ],
-    }
 
 
 def _with_subagents(transcripts: list[str]) -> list[str]:

@@ -63,6 +63,13 @@ _REFUSALS = (
     PAUSED,
     "This command requires approval",
 )
+_IMPLEMENT = "Implement the following plan:"
+_TOKEN_COUNTS = (
+    "input_tokens",
+    "cache_creation_input_tokens",
+    "cache_read_input_tokens",
+    "output_tokens",
+)
 _TIMER_TOOLS = ("CronCreate", "ScheduleWakeup")
 _LOOP = re.compile(r"/loop\s+(?:\d+[smhd]\s+)?(.+)", re.S)
 
@@ -82,6 +89,8 @@ class ClaudeReader(TurnReader):
             return self._assistant(origin, record["message"])
         if kind == "user":
             self.carried.version = str(record.get("version", ""))
+            if (branch := record.get("gitBranch")) and branch != "HEAD":
+                self.carried.branch = str(branch)
             return self._user(origin, record)
         if kind == "attachment":
             return self._attachment(origin, record["attachment"])
@@ -91,6 +100,8 @@ class ClaudeReader(TurnReader):
         if message.get("model") == "<synthetic>":
             return []
         events = self.reply(origin, "")
+        if isinstance(usage := message.get("usage"), dict):
+            self.count_tokens(message.get("id"), *map(usage.get, _TOKEN_COUNTS))
         for block in _blocks(message["content"]):
             if block["type"] == "text":
                 events += self.reply(origin, block["text"])
@@ -98,6 +109,9 @@ class ClaudeReader(TurnReader):
                 events.append(_call(origin, block))
                 if block["name"] == "AskUserQuestion":
                     keep_latest(self.carried.asked, str(block["id"]), 5)
+                elif block["name"] == "ExitPlanMode":
+                    plan = str((block.get("input") or {}).get("plan", ""))
+                    self.carried.plan = (str(block["id"]), safe_text(plan))
                 elif block["name"] in _TIMER_TOOLS:
                     self._expect_from_timer(str((block.get("input") or {}).get("prompt", "")))
         return events
@@ -110,6 +124,10 @@ class ClaudeReader(TurnReader):
                 output, failed = _text(block.get("content")), bool(block.get("is_error"))
                 refused = failed and _is_refusal(record, output)
                 events.append(Result(origin, str(block["tool_use_id"]), output, failed, refused))
+                if block["tool_use_id"] == self.carried.plan[0]:
+                    if not failed:
+                        events += self._plan(origin, self.carried.plan[1])
+                    self.carried.plan = ("", "")
                 if failed and _is_rejection(record, output):
                     words.append(record.get("userFeedback") or rejection_words(output))
                     context = self.carried.context = "rejection"
@@ -125,6 +143,9 @@ class ClaudeReader(TurnReader):
                     self.carried.context = "interrupt"
                 elif block["text"].startswith("<command-"):
                     context = "command"
+                elif record.get("planContent") or block["text"].startswith(_IMPLEMENT):
+                    plan = record.get("planContent") or block["text"].removeprefix(_IMPLEMENT)
+                    events += self._plan(origin, str(plan))
                 words.append(persons_words(block["text"]))
         text = "\n".join(filter(None, words))
         if text and _is_person(record, context):
@@ -134,6 +155,14 @@ class ClaudeReader(TurnReader):
                 self.carried.rewound = self._replaced_prompt(origin.uuid, record.get("parentUuid"))
             events += self._said(origin, text, context, scripted)
         return events
+
+    def _plan(self, origin: Origin, text: str) -> list[Event]:
+        """Return a plan that the person approved. Its words are a model's, and set no rule."""
+        if origin.agent or not text.strip():
+            return []
+        # The record's id is for the person's words, if it has any.
+        place = Origin(origin.line, None, origin.session, origin.at)
+        return [Message(place, "assistant", text.strip(), self.carried.withheld or "plan")]
 
     def _replaced_prompt(self, uuid: str | None, parent: object) -> str:
         """The uuid of the latest earlier prompt with the same parent, or nothing."""
@@ -198,7 +227,7 @@ class ClaudeReader(TurnReader):
 
 class ClaudeTranscripts(JsonlTranscripts):
     reader = ClaudeReader
-    session_variable = "CLAUDE_CODE_SESSION_ID"
+    session_variables = ("CLAUDE_CODE_SESSION_ID", "CLAUDE_SESSION_ID")
     types = frozenset({"user", "assistant", "attachment", "queue-operation"})
     bookkeeping = BOOKKEEPING
 

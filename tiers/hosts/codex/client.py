@@ -19,7 +19,7 @@ from tiers.text.width import shorten
 _KEY_VARIABLES = ("CODEX_API_KEY", "OPENAI_API_KEY")
 # What the log-in needs of the user's settings, which are otherwise ignored.
 _LOGIN_SETTINGS = ("cli_auth_credentials_store", "chatgpt_base_url", "openai_base_url")
-_SMALL_MODELS = ("-luna", "-mini")
+_MID_MODELS, _SMALL_MODELS = ("-sol",), ("-luna", "-mini")
 _NO_TOOLS: dict[str, object] = {
     "tool_mode": None,
     "apply_patch_tool_type": None,
@@ -58,18 +58,37 @@ def payer(settings: Settings) -> str:
     return "your Codex log-in"
 
 
+def sizes(settings: Settings) -> tuple[str, str]:
+    """Return the names of the client's current mid-sized model, and of its small one."""
+    models = _models(settings)
+    return _first(models, _MID_MODELS)["slug"], _first(models, _SMALL_MODELS)["slug"]
+
+
 def bare_model(settings: Settings) -> dict[str, Any]:
     """Return the client's entry for the model, without the tools that no setting turns off."""
+    models = _models(settings)
+    entry = next((m for m in models if m["slug"] == settings.model), _first(models, _SMALL_MODELS))
+    return entry | _NO_TOOLS | {"slug": settings.model or entry["slug"]}
+
+
+def _models(settings: Settings) -> list[dict[str, Any]]:
+    """Return the client's catalogue: the models that it lists first, and the newest before all."""
     done = run_client(settings, ["debug", "models"], {}, QUESTION_SECONDS)
     try:
-        models = sorted(json.loads(done.stdout)["models"], key=lambda model: model["priority"])
-        listed = [model for model in models if model["visibility"] == "list"]
-        small = [model for model in listed if model["slug"].endswith(_SMALL_MODELS)]
-        named = [model for model in models if model["slug"] == settings.model]
-        entry: dict[str, Any] = (named or small or listed)[0]
-    except (ValueError, LookupError, TypeError):
-        raise ClientFailed("`codex debug models` listed no model; update Codex.") from None
-    return entry | _NO_TOOLS | {"slug": settings.model or entry["slug"]}
+        models: list[dict[str, Any]] = json.loads(done.stdout)["models"]
+        models.sort(
+            key=lambda model: (model["visibility"] != "list", model["priority"], model["slug"])
+        )
+    except (ValueError, LookupError, TypeError, AttributeError):
+        models = []
+    if not models:
+        raise ClientFailed("`codex debug models` listed no model; update Codex.")
+    return models
+
+
+def _first(models: list[dict[str, Any]], endings: tuple[str, ...]) -> dict[str, Any]:
+    fitting = (m for m in models if m["visibility"] == "list" and m["slug"].endswith(endings))
+    return next(fitting, models[0])
 
 
 def _login_settings() -> dict[str, str]:

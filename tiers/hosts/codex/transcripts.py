@@ -13,6 +13,7 @@ from tiers.hosts.authorship import persons_words
 from tiers.hosts.codex import codex_folder
 from tiers.hosts.events import MCP_PREFIX, SHELL, Call, Event, Origin, Result, change_of
 from tiers.hosts.jsonl_transcripts import JsonlTranscripts, launch_folder
+from tiers.hosts.payloads import text_at
 from tiers.hosts.reader import is_in_project
 from tiers.hosts.turns import (
     JsonObject,
@@ -41,6 +42,7 @@ class CodexReader(TurnReader):
         if record["type"] == "session_meta":
             source = payload.get("source")
             self.carried.session = str(payload.get("id", ""))
+            self.carried.branch = text_at(payload, "git", "branch")
             self.carried.scripted = source == "exec"
             self.carried.agent = "subagent" if "subagent" in str(source) else ""
             return []
@@ -54,6 +56,8 @@ class CodexReader(TurnReader):
         kind = item.get("type")
         if kind == "turn_aborted":
             self.carried.context = "interrupt"
+        elif kind == "token_count" and (info := item.get("info")):
+            self.carried.tokens = int(info["total_token_usage"]["total_tokens"])
         elif kind in ("user_message", "UserMessage"):
             return self._message(origin, "user", item.get("message") or _text(item["content"]))
         elif kind in ("agent_message", "AgentMessage"):
@@ -105,7 +109,7 @@ class CodexReader(TurnReader):
 
 class CodexTranscripts(JsonlTranscripts):
     reader = CodexReader
-    session_variable = "CODEX_SESSION_ID"
+    session_variables = ("CODEX_SESSION_ID",)
     types = frozenset({"session_meta", "response_item", "event_msg"})
     bookkeeping = frozenset(
         """turn_context world_state token_usage_record compacted

@@ -52,6 +52,7 @@ class CopilotReader(TurnReader):
             return [_result(origin, data)]
         if kind == "session.start":
             self.carried.session = text_at(data, "sessionId")
+            self.carried.branch = text_at(data, "context", "branch")
         elif kind == "session.snapshot_rewind":
             self.carried.rewound = text_at(data, "upToEventId")
         elif not origin.agent:
@@ -69,7 +70,7 @@ class CopilotReader(TurnReader):
 
 class CopilotTranscripts(JsonlTranscripts):
     reader = CopilotReader
-    session_variable = "COPILOT_AGENT_SESSION_ID"
+    session_variables = ("COPILOT_AGENT_SESSION_ID",)
     types = _TYPES
     bookkeeping = frozenset({"other", "prompt_cache_break"})
 

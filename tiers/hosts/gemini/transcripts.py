@@ -59,6 +59,8 @@ class GeminiReader(TurnReader):
                 return []
             return self.prompt(origin, text)
         text = "\n".join(_texts(record.get("content")))
+        if isinstance(tokens := record.get("tokens"), dict):
+            self.count_tokens(origin.uuid, tokens.get("total"))
         events = []
         if not text or self.is_new(f"{origin.uuid}"):
             events = self.reply(origin, text)

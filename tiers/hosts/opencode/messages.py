@@ -112,6 +112,9 @@ class OpenCodeReader(TurnReader):
     def _assistant(self, origin: Origin, message: StoredMessage) -> list[Event]:
         texts = (p["text"] for p in message.parts if p["type"] == "text" and not p.get("synthetic"))
         events = self.reply(origin, "\n".join(texts))
+        if isinstance(used := message.data.get("tokens"), dict):
+            cached = used.get("cache") or {}
+            self.count_tokens(message.id, used.get("input"), used.get("output"), *cached.values())
         for part in message.parts:
             if part["type"] == "tool":
                 events += self._tool(origin, part)

@@ -10,7 +10,7 @@ from contextlib import suppress
 from tiers.hosts.config import Diagnosis, Root
 from tiers.hosts.hook_commands import hook_words
 from tiers.hosts.hooks_file import SettingsFile
-from tiers.hosts.installer import MARK, SKILLS, Installer, is_marked, plain_skill
+from tiers.hosts.installer import MARK, SKILLS, Installer, inert, is_marked, plain_skill
 from tiers.system.errors import TiersError
 from tiers.system.files import read_text
 from tiers.system.templates import render
@@ -33,6 +33,10 @@ class PluginInstaller(Installer):
             path = os.path.join(folder, "commands", f"{name}.md")
             found[path] = f"{our_command(name)}\n<!-- {MARK} -->\n"
         return found
+
+    def command_files(self, root: str, name: str, request: str) -> dict[str, str]:
+        path = os.path.join(self.spec.skills_parent(root), "commands", f"{name}.md")
+        return {path: f"---\ndescription: The user's own routine\n---\n{inert(request)}\n"}
 
     def check(self, root: Root) -> None:
         path = self.spec.hooks_path(root)

@@ -151,7 +151,9 @@ class WriteLessons(Job[Recurrence, LessonsReply]):
     ) -> None:
         named = [name.strip("[] ") for name in written.replaces]
         named += [note.id for group in cited for note in self._drafts_of(group)]
-        earlier = [n for n in map(revision.get, dict.fromkeys(named)) if n and n.tier == "reflexion"]
+        earlier = [
+            n for n in map(revision.get, dict.fromkeys(named)) if n and n.tier == "reflexion"
+        ]
         sources = [source for group in cited for source in group.sources]
         fixes = [fix for group in cited for fix in group.fixes]
         lesson = _checked(written, cited, shown, earlier)
@@ -162,7 +164,9 @@ class WriteLessons(Job[Recurrence, LessonsReply]):
             if guard and not any(note.guard == guard for note in earlier):
                 revision.change.record(keeper.id, "guarded", str(guard))
         elif earlier:
-            keeper = min(earlier, key=lambda note: (_is_replaceable(revision, note), _is_draft(note)))
+            keeper = min(
+                earlier, key=lambda note: (_is_replaceable(revision, note), _is_draft(note))
+            )
         else:
             return
         for note in earlier:
@@ -200,7 +204,8 @@ def _is_unfounded(advice: str, done: str, errors: str) -> bool:
     """Whether advice gives an address or runs a program that only a tool's output spoke of."""
     commands = re.findall(r"`([a-z][\w-]*) [^`]*`", advice)
     is_copied = any(
-        re.search(rf"\b{name} ", errors) and not re.search(rf"\b{name}\b", done) for name in commands
+        re.search(rf"\b{name} ", errors) and not re.search(rf"\b{name}\b", done)
+        for name in commands
     )
     return is_copied or any(url not in done for url in re.findall(r"https?://[\w.-]+", advice))
 

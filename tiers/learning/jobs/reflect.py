@@ -46,10 +46,12 @@ class ReflectOnSessions(Job[Work, ReflectReply]):
     reply_tokens_each = 350
 
     def waiting(self) -> list[Work]:
-        """Return, oldest first, those of the latest sessions that have gone on since their wording."""
+        """Return those of the latest sessions that have gone on since their wording."""
         if not self.workspace.settings.keep_conversations:
             return []
-        latest = islice(work_in(self.workspace, self.workspace.state.sessions.latest()), MOST_WORDED)
+        latest = islice(
+            work_in(self.workspace, self.workspace.state.sessions.latest()), MOST_WORDED
+        )
         return [work for work in latest if self._awaits_wording(work)][::-1]
 
     def is_due(self, works: list[Work]) -> bool:

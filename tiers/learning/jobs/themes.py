@@ -56,8 +56,7 @@ class FindThemes(Job[list[Observation], ThemesReply]):
 
     def waiting(self) -> list[list[Observation]]:
         found = observations(self.workspace)
-        is_enough = len(_sessions(found)) >= LEAST_SESSIONS
-        return [found] if is_enough and self._new_sessions(found) else []
+        return [found] if is_worth_reading(found) and self._new_sessions(found) else []
 
     def is_due(self, items: list[list[Observation]]) -> bool:
         least = self.workspace.settings.batch_turns
@@ -80,11 +79,17 @@ class FindThemes(Job[list[Observation], ThemesReply]):
         return _sessions(found) - set(json.loads(self.workspace.state.meta.get(_SEEN) or "[]"))
 
 
+def is_worth_reading(found: list[Observation]) -> bool:
+    return len(_sessions(found)) >= LEAST_SESSIONS
+
+
 def themes_brief(workspace: Workspace, found: list[Observation], room: int, has_files: bool) -> str:
     """Return the evidence, and where a change could go. An agent can read the files by itself."""
     files = guide_files(workspace.project)
     each = room // 3 // max(len(files), 1) if has_files else 0
-    places = [f"- {name}" + _indented(fit_tokens(text, each)) * has_files for name, text in files.items()]
+    places = [
+        f"- {name}" + _indented(fit_tokens(text, each)) * has_files for name, text in files.items()
+    ]
     rules = (f"- {shorten(note.text, 160)}" for note in workspace.notes("semantic"))
     earlier = (f"[{t.id}] {t.title} ({t.target})" for t in saved_themes(workspace))
     parts = {

@@ -19,6 +19,7 @@ from tiers.learning.thinkers.model import (
     CUT_OFF,
     OFF_SCHEMA,
     REFUSED,
+    SIZES,
     WINDOW_FULL,
     BriefFailed,
     Request,
@@ -29,7 +30,6 @@ from tiers.learning.thinkers.model import (
 )
 from tiers.project.settings import Settings
 
-_DEFAULT_MODEL = "claude-haiku-5-5"
 _TOKEN_VARIABLE = "ANTHROPIC_AUTH_TOKEN"
 _MAKER = Maker(
     name="anthropic",
@@ -57,7 +57,7 @@ def ask(settings: Settings, request: Request, usage: Usage) -> Any:
             http_client=http_client,
         )
         return client.messages.create(
-            model=settings.model or _DEFAULT_MODEL,
+            model=settings.model or SIZES["anthropic"][1],
             max_tokens=reply_tokens(settings, endpoint, request),
             system=request.instructions,
             messages=[{"role": "user", "content": request.brief}],

@@ -12,6 +12,7 @@ from tiers.learning.thinkers.model import (
     CUT_OFF,
     OFF_SCHEMA,
     REFUSED,
+    SIZES,
     BriefFailed,
     Request,
     TimedOut,
@@ -31,7 +32,12 @@ def ask(settings: Settings, request: Request, usage: Usage) -> Any:
     deadline = time.monotonic() + settings.model_timeout
     with_key = client.keeps_key(settings)
     arguments = ["-p", "--tools", "", "--no-session-persistence"]
-    arguments += ["--model", settings.model or "haiku", "--system-prompt", request.instructions]
+    arguments += [
+        "--model",
+        settings.model or SIZES["claude"][1],
+        "--system-prompt",
+        request.instructions,
+    ]
     arguments += ["--output-format", "json", "--json-schema", json.dumps(request.schema)]
     seconds = deadline - time.monotonic()
     brief = defused(request.brief)

@@ -44,6 +44,7 @@ _SETTINGS: dict[str, object] = {
 _REJECTIONS = ("invalid_request_error", "invalid_prompt", "content_filter", "flagged")
 
 payer = failing_as_thinker()(client.payer)
+sizes = failing_as_thinker()(client.sizes)
 
 
 @failing_as_thinker()

@@ -17,6 +17,9 @@ CUT_OFF = "The model's reply was cut off."
 OFF_SCHEMA = "The model could not keep its reply to the schema."
 WINDOW_FULL = "The model's context window was full; lower window_tokens."
 
+# A mid-sized model, which `init` offers, and the small one that is used if none is set.
+SIZES = {"claude": ("sonnet", "haiku"), "anthropic": ("claude-sonnet-5-6", "claude-haiku-5-5")}
+
 _BRIEF_STATUSES = ("400", "413", "422")
 # These come with status 400 too, and no other brief would fare better.
 _ACCOUNT_TROUBLE = re.compile(

@@ -34,9 +34,7 @@ class Recurrence:
 
     def account(self, checkouts: list[str]) -> str:
         """Return the error, and the most telling of the times that it happened."""
-        ranked = sorted(
-            self.fixes[::-1], key=lambda f: (not f.advice, not f.passed, len(f.commands))
-        )
+        ranked = sorted(self.fixes, key=lambda f: (not f.passed, not f.advice, len(f.commands)))
         examples = list(dict.fromkeys(what_followed(fix) for fix in ranked))
         shown = examples[: min(_MOST_EXAMPLES, self.sessions)]
         error = " ⏎ ".join(shorten(line, 200) for line in key_lines(self.error)[:3])

@@ -6,11 +6,12 @@ It is plain only if the same command passed, and one thing was different. A mode
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 
 from tiers.reflexion.align import is_same_error
 from tiers.reflexion.key_lines import key_line
 from tiers.text.programs import all_commands, main_commands, only_looks, programs, share_rerun
-from tiers.text.shell_line import steps_in
+from tiers.text.shell_line import Command, steps_in
 from tiers.text.terms import terms
 
 _LONGEST_STEP, _MOST_STEPS = 160, 2
@@ -18,7 +19,9 @@ _SETS_UP = re.compile(
     r"install|sync|ci|build|gen(?:erate)?|fetch|migrate|tidy|download|up|start|chmod|submodule"
     r"|setup|bootstrap|format|fmt|allow|login|seed"
 )
-_PLUMBING = re.compile(r"\s*2>&1|\s*\|\s*(?:tail|head|tee)\b[^|;&]*|\s*2?>\s*/dev/null")
+_PLUMBING = re.compile(r"\s*\|\s*(?:tail|head|tee)\b[^|;&]*|\s*2?>\s*/dev/null")
+_FOLDER = re.compile(r'cd (\S+|"[^"]+") && ')
+_WRITES = re.compile(r"\s>>?\s*[\w./~\"']|\bsed -i")
 # After one of these, neither the exit code nor the output says whether a command worked.
 _MASKS = {
     "|": ("grep", "egrep", "rg", "wc", "awk", "sed"),
@@ -52,40 +55,39 @@ def plain_fix(failed: str, error: str, between: list[str], passed: str) -> str:
 
     `between` are the commands that passed meanwhile. No file may have been edited.
     """
-    was, now = _bare(failed), _bare(passed)
-    change = ""
-    if now.endswith(f" {was}"):
-        before = now.removesuffix(was).strip()
-        if before.endswith("&&") and programs(before.removesuffix("&&")):
-            between = [*between, before.removesuffix("&&")]
-        else:
-            change = _put_before(before)
-    elif was != now:
-        change = _other_words(was, now, error)
-        if not change:
-            return ""
-    if any(re.search(r">|\bsed -i", _bare(line)) for line in between):
+    # Most later lines plainly run something else, and need not be parsed.
+    if len(set(failed.split()) & set(passed.split())) * 3 < len(failed.split()):
         return ""
-    steps = [s for line in between for s in steps_in(_bare(line)) if not only_looks(s)]
-    if change:
-        return "" if steps else change
-    steps = list(dict.fromkeys(steps))
-    if 0 < len(steps) <= _MOST_STEPS and all(map(_sets_up, steps)):
-        return f"Run {', then '.join(f'`{step}`' for step in steps)} first."
-    return ""
-
-
-def _put_before(words: str) -> str:
-    if folder := re.fullmatch(r"cd (\S+|\"[^\"]+\") &&", words):
+    was, now = _bare(failed), _bare(passed)
+    if any(_WRITES.search(_bare(line)) for line in between):
+        return ""
+    steps = [step for line in between for step in steps_in(_bare(line)) if not only_looks(step)]
+    is_same = all(_is_run_again(command, now) for command in main_commands(was))
+    if not is_same and not (steps and programs(was) and programs(was) == programs(now)):
+        return "" if steps else _other_words(was, now, error)
+    own = steps_in(was)
+    added = list(takewhile(lambda step: share_rerun(was, step) == 0, steps_in(now)))
+    steps = list(dict.fromkeys(steps + [s for s in added if s not in own and not only_looks(s)]))
+    if steps:
+        is_plain = len(steps) <= _MOST_STEPS and all(map(_sets_up, steps))
+        return f"Run {', then '.join(f'`{step}`' for step in steps)} first." if is_plain else ""
+    if (folder := _FOLDER.match(now)) and not was.startswith("cd "):
         return f"Run it from `{folder[1]}`."
-    if _is_quotable(words) and not words.endswith((";", "|")):
-        return f"Put `{words}` before the command."
-    return ""
+    before = now.removesuffix(was).strip()
+    if now.endswith(f" {was}") and _is_quotable(before) and not before.endswith((";", "|")):
+        return f"Put `{before}` before the command."
+    return _other_words(was, now, error)
+
+
+def _is_run_again(failed: Command, line: str) -> bool:
+    """Whether a line runs a command with all that it was given, perhaps under a runner."""
+    words = {failed.program, *failed.arguments}
+    return any(words <= {again.program, *again.arguments} for again in main_commands(line))
 
 
 def _other_words(was: str, now: str, error: str) -> str:
     """Return the fix if only quoting, flags or the name of a missing program changed."""
-    if "\n" in was + now or len(now) > _LONGEST_STEP:
+    if was == now or "\n" in was + now or len(now) > _LONGEST_STEP:
         return ""
     before, after = was.split(), now.split()
     dropped = [word for word in before if word not in after]
@@ -99,6 +101,8 @@ def _other_words(was: str, now: str, error: str) -> str:
         return ""
     if len(dropped) == len(added) == 1 and "command not found" in error:
         return f"Use `{added[0]}` in place of `{dropped[0]}`."
+    if len(dropped) == 1 and not added and all(_is_run_again(c, now) for c in main_commands(was)):
+        return f"Leave out `{dropped[0]}`."
     are_flags = all(words[0].startswith("-") for words in (dropped, added) if words)
     # A flag that the error does not ask for may only have narrowed the work.
     if are_flags and (dropped or (added and added[0] in error)):
@@ -122,4 +126,5 @@ def _masks(line: str) -> int:
 
 def _bare(command: str) -> str:
     """Return a command without `2>&1`, `| tail` and the like, and with its lines joined."""
-    return _PLUMBING.sub("", re.sub(r"\s*\\\n\s*", " ", command)).strip()
+    joined = re.sub(r"\s*\\\n\s*", " ", command.replace(" 2>&1", ""))
+    return _PLUMBING.sub("", joined).strip()

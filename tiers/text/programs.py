@@ -18,7 +18,8 @@ _LOOKERS = frozenset(
     "Out-Null".split()
 )
 _GIT_LOOKS = frozenset(
-    "diff log show grep blame status branch rev-parse cat-file ls-files ls-tree remote".split()
+    "diff log show grep blame status branch rev-parse cat-file ls-files ls-tree remote describe "
+    "tag rev-list merge-base reflog ls-remote".split()
 )
 # After a pipe, these too only pass on what they are given.
 _FILTERS = _LOOKERS | frozenset("tee column more yq paste fold xcpretty xcbeautify".split())

@@ -99,14 +99,19 @@ def _other_words(was: str, now: str, error: str) -> str:
     named = set(re.findall(r"[\w.-]*\w", key_line(error)))
     if not all(word.partition("=")[0] in named for word in dropped):
         return ""
-    if len(dropped) == len(added) == 1 and "command not found" in error:
-        return f"Use `{added[0]}` in place of `{dropped[0]}`."
-    if len(dropped) == 1 and not added and all(_is_run_again(c, now) for c in main_commands(was)):
-        return f"Leave out `{dropped[0]}`."
-    are_flags = all(words[0].startswith("-") for words in (dropped, added) if words)
+    old, new = " ".join(dropped), " ".join(added)
+    are_flags = all(re.match(r"--?\w", word) for word in dropped + added)
+    if dropped and added and (are_flags or (len(added) == 1 and "command not found" in error)):
+        return f"Use `{new}` in place of `{old}`."
+    if (
+        dropped
+        and not added
+        and (are_flags or all(_is_run_again(c, now) for c in main_commands(was)))
+    ):
+        return f"Leave out `{old}`."
     # A flag that the error does not ask for may only have narrowed the work.
-    if are_flags and (dropped or (added and added[0] in error)):
-        return f"Run it as `{now}`."
+    if added and not dropped and re.match(r"--?\w", new) and added[0] in error:
+        return f"Add `{new}`."
     return ""
 
 

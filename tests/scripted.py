@@ -8,7 +8,10 @@ REFUSE = object()
 
 
 class Thinker(ThreadingHTTPServer):
-    """`extract` answers a brief of the conversation, `review` a note, and `judge` a fix."""
+    """`extract` answers a brief of the conversation, `review` a note, and `word` a session.
+
+    `lessons` and `themes` answer their whole briefs, which are kept in `asked`.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -17,16 +20,22 @@ class Thinker(ThreadingHTTPServer):
         self.briefs, self.reviews = [], []
         self.extract = lambda brief: []
         self.review = lambda text, brief: {}
-        self.judgements, self.tidying = [], []
-        self.judge = lambda entry: {"useful": True}
+        self.asked, self.tidying = {"lessons": [], "sessions": [], "themes": []}, []
+        self.lessons = lambda brief: {}
+        self.word = lambda digest: {}
+        self.themes = lambda brief: []
 
     def answer(self, brief):
-        if brief.startswith("## Fixes to judge"):
-            self.judgements.append(brief)
-            verdicts = [self.judge(entry) for entry in re.split(r"(?m)^\[\d+\]$", brief)[1:]]
-            if REFUSE in verdicts:
-                return REFUSE
-            return {"lessons": [{"id": n, **verdict} for n, verdict in enumerate(verdicts, 1)]}
+        if brief.startswith("## Lessons already written"):
+            self.asked["lessons"].append(brief)
+            return self.lessons(brief)
+        if brief.startswith("## Sessions"):
+            self.asked["sessions"].append(brief)
+            digests = enumerate(re.split(r"(?m)^### \[\d+\]", brief)[1:], 1)
+            return {"sessions": [{"id": n, **self.word(digest)} for n, digest in digests]}
+        if "\n## Themes already raised" in brief:
+            self.asked["themes"].append(brief)
+            return {"themes": self.themes(brief)}
         if "## Notes to review" in brief:
             self.reviews.append(brief)
             listed = re.findall(r"(?m)^\[(\S+)\] \S+ (.*)", brief.partition("## Notes to")[2])

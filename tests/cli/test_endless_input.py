@@ -62,7 +62,7 @@ def test_wordless_lines_take_linear_time(shop, filler):
     path = shop.transcript(user("Print the grid."), assistant(reply))
     began = time.process_time()
     with shop.open() as workspace:
-        assert "\n- Ship the grid" in reflect(workspace, [str(path)], "").record.text
+        assert "- Ship the grid" in reflect(workspace, [str(path)], "").record.text
     assert time.process_time() - began < 2
 
 

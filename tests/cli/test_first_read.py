@@ -57,9 +57,11 @@ def init_in_terminal(shop, typed):
 def test_enter_accepts_the_model_and_the_most_repeated_comes_first(past):
     shown = init_in_terminal(past, "\n\n")
     order = [
+        "It uses sonnet",
         "paid for by your Claude",
         "about 1 call",
-        "[Y/n]",
+        "cheaper choice is haiku",
+        "[y]es",
         "5/5",
         "said in 4 sessions",
         "pino",
@@ -68,9 +70,28 @@ def test_enter_accepts_the_model_and_the_most_repeated_comes_first(past):
     assert past.json("status")["thinker"] == "claude"
 
 
+@pytest.mark.parametrize(("typed", "model"), [("\n", "sonnet"), ("c\n", "haiku")])
+def test_the_chosen_model_is_saved_until_the_thinker_changes(past, typed, model):
+    init_in_terminal(past, typed)
+    past.run("init", "--thinker", "claude")
+    assert f'model = "{model}"' in (past.history / "settings.toml").read_text()
+    past.run("init", "--thinker", "openai")
+    assert "model" not in (past.history / "settings.toml").read_text()
+
+
+def test_an_install_with_the_small_model_keeps_it_and_is_told_once(past):
+    past.run("init")
+    past.configure(thinker="claude")
+    past.sql("DELETE FROM meta WHERE key = 'told:size'")
+    for _ in range(2):
+        past.run("init", "--thinker", "claude")
+    assert (past.history / "notices").read_text().count("tiers init --model sonnet") == 1
+    assert "model" not in (past.history / "settings.toml").read_text()
+
+
 def test_declining_is_remembered(past):
-    assert "[Y/n]" in init_in_terminal(past, "n\nn\n")
-    assert "[Y/n]" not in init_in_terminal(past, "")
+    assert "[y]es" in init_in_terminal(past, "n\nn\n")
+    assert "[y]es" not in init_in_terminal(past, "")
     assert past.json("status")["spend"]["calls"] == 0
 
 

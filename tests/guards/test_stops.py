@@ -69,7 +69,8 @@ def test_a_stop_is_neither_a_failure_nor_the_users_words(shop):
         instead = tool("Bash", {"command": "git push --force-with-lease"}, "ok")
         shop.transcript(user("Push it."), *stopped, *instead, assistant("Done."))
     shop.run("upkeep")
-    assert [(m["text"], m["mentions"]) for m in shop.memories()] == [(RULE, 1)]
+    assert [(m["text"], m["mentions"]) for m in shop.memories("active")] == [(RULE, 1)]
+    assert not shop.memories("candidate")
 
 
 def test_a_damaged_cache_of_guards_is_made_again(shop):

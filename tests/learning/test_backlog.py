@@ -53,7 +53,13 @@ def test_a_repeat_that_cannot_be_verified_is_not_counted(shop, thinker):
 def test_later_briefs_show_what_earlier_ones_learned_and_one_undo_reverts_all(shop, thinker):
     shop.configure(**thinker.settings, window_tokens=4096)
     thinker.extract = habit
-    say(shop, *([wording, "word " * 500, "more " * 500] for wording in WORDINGS))
+    say(
+        shop,
+        *(
+            [wording, f"{n} word\n" * 300, f"{n} more\n" * 300]
+            for n, wording in enumerate(WORDINGS)
+        ),
+    )
     assert len(thinker.briefs) > 2
     assert BRANCH in thinker.briefs[1]
     assert "Summary 1." in thinker.briefs[1]

@@ -43,7 +43,8 @@ class Numbers(loop.Job):
         self.aside.append(item)
 
     def run(self, is_urgent=True):
-        for effect in loop.work_through(self, is_urgent):
+        self.is_urgent = is_urgent
+        for effect in loop.work_through(self):
             effect(None)
         return self
 

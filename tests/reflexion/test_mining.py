@@ -2,7 +2,7 @@ import json
 
 import pytest
 from records import assistant, bash, edit, failing, tool, user
-from shop import DATA, MISSING_YAML
+from shop import MISSING_YAML
 
 from tiers.learning.jobs.extract import read
 from tiers.reflexion.record import fixes_in
@@ -23,27 +23,15 @@ def solutions(shop, path):
 @pytest.mark.parametrize(
     ("records", "solution"),
     [
-        (FIXED, "Run `pip install pyyaml`."),
-        ([*FIXED[:4], *bash("rm -rf build"), *FIXED[4:]], "Run `pip install pyyaml`."),
-        (
-            [*failing("./app", "MAIL is not set"), *edit("/x/.env", "MAIL=9f8e"), *bash("./app")],
-            "In `.env`, write `MAIL=…`.",
-        ),
+        (FIXED, "Run `pip install pyyaml` first."),
+        ([*FIXED[:2], *bash("ls | head -3 2>&1"), *FIXED[2:]], "Run `pip install pyyaml` first."),
         (
             [*failing("./migrate", "KeyError: 'DB'"), *bash("DB=1 ./migrate")],
             "Put `DB=1` before the command.",
         ),
         (
             [*failing("python a.py", "bash: python: command not found"), *bash("python3 a.py")],
-            "This worked instead: `python3 a.py`.",
-        ),
-        (
-            [
-                *bash("pytest | tail", MISSING_YAML),
-                *edit("/x/pytest.ini", "pythonpath = src"),
-                *bash("pytest"),
-            ],
-            "In `pytest.ini`, write `pythonpath = src`.",
+            "Use `python3` in place of `python`.",
         ),
     ],
 )
@@ -69,26 +57,24 @@ def test_the_solution_names_what_changed(shop, records, solution):
         [*failing("git commit", "hook: ruff: command not found"), *bash("git commit --no-verify")],
         [*failing("make", "curl: connection refused"), *bash("make")],
         failing("python app.py", MISSING_YAML),
+        [*FIXED[:4], *bash("rm -rf build"), *FIXED[4:]],
+        [*FIXED[:4], *edit("/x/app.py"), *FIXED[4:]],
+        [*FIXED[:4], *bash("echo x > app.py"), *FIXED[4:]],
+        [*failing("uv run pytest", MISSING_YAML), *bash("uv run ruff check .")],
     ],
 )
 def test_iteration_typos_probes_refusals_and_bypasses_are_no_lessons(shop, records):
     assert solutions(shop, shop.transcript(*records)) == []
 
 
-def test_a_real_session_gives_its_lesson(shop):
-    (path,) = (DATA / "recorded").rglob("bc934443*.jsonl")
-    assert any("pythonpath" in solution for solution in solutions(shop, path))
-
-
-def test_a_fix_in_a_later_turn_is_mined_with_the_agents_own_cause(shop):
-    cause = "PyYAML is not installed in this environment."
-    path = shop.transcript(user("Run the importer for me please."), *FIXED[:2], assistant(cause))
+def test_a_fix_in_a_later_turn_is_mined(shop):
+    path = shop.transcript(user("Run the importer for me please."), *FIXED[:2], assistant("Hm."))
     shop.run("upkeep")
     shop.hook("Stop", transcript_path=str(shop.transcript(*FIXED[2:], path=path)))
     shop.settle()
     given = shop.fail("python other.py", MISSING_YAML)
     assert "(unreviewed)" in given
-    assert f"> Cause: {cause}" in given
+    assert "Cause" not in given
     assert shop.lessons()[0]["sources"][0]["tool_use_id"] == FIXED[0]["message"]["content"][0]["id"]
 
 
@@ -151,12 +137,6 @@ def test_an_exit_line_is_no_key(shop):
     assert solutions(shop, shop.transcript(*records)) == []
 
 
-def test_an_unfamiliar_error_is_mined_by_what_cured_it(shop):
-    error = "zorp: stale widget table"
-    records = [*failing("zorp run", error), *bash("zorp reindex"), *bash("zorp run")]
-    assert solutions(shop, shop.transcript(*records)) == ["Run `zorp reindex`."]
-
-
 def test_lessons_that_differ_only_in_a_path_are_one(shop):
     for path in ("web/a.ts", "docs/b.md"):
         error = f"fatal: pathspec '{path}' did not match any files"
@@ -165,30 +145,14 @@ def test_lessons_that_differ_only_in_a_path_are_one(shop):
     assert len(shop.lessons()) == 1
 
 
-def test_an_mcp_tools_failure_gets_the_arguments_that_worked(shop):
-    name, error = "mcp__db__query", "MCP error -32602: Invalid arguments: limit must be a number"
-    bad = tool(name, {"limit": "5", "password": "hunter2"}, error, True)
-    shop.transcript(*bad, *tool(name, {"limit": 5, "password": "hunter2"}, "[]"))
-    shop.run("upkeep")
-    given = shop.hook("PostToolUseFailure", tool_name=name, tool_input={"limit": "7"}, error=error)
-    assert "Pass `limit` as `5`" in str(given)
-    assert not any(b"hunter2" in p.read_bytes() for p in shop.root.rglob("*") if p.is_file())
-
-
-@pytest.mark.parametrize(
-    ("said", "is_retried", "is_lesson"),
-    [
-        ("that means the VPN is down", False, True),
-        ("I had to reconnect the VPN, go on", True, True),
-        ("I have to leave, write the docs", False, False),
-        ("try again", True, False),
-    ],
-)
-def test_a_fix_that_the_user_supplies(shop, said, is_retried, is_lesson):
-    records = [*failing("./deploy", "Error: vault.corp timed out"), user(said)]
-    if is_retried:
-        records += bash("./deploy")
-    assert (solutions(shop, shop.transcript(*records)) == [f'The user said: "{said}"']) == is_lesson
+def test_a_lesson_with_no_error_text_comes_with_a_prompt_that_describes_it(shop):
+    issue = "Users are logged out after an hour, and authentication fails silently"
+    shop.run(
+        "reflexion", "add", "--issue", issue, "--solution", "Refresh it", "--severity=critical"
+    )
+    assert "Refresh it" in shop.prompt("Hi. People get logged out after an hour, all users")
+    assert not shop.prompt("add an hour picker to the users page")
+    assert not shop.prompt("Log it. The users want more. That takes an hour.")
 
 
 def test_a_call_that_1_1_0_left_unanswered_meets_its_result(shop):
@@ -200,5 +164,7 @@ def test_a_call_that_1_1_0_left_unanswered_meets_its_result(shop):
         "logged_calls": {call: ["Bash", "python app.py"]},
     }
     shop.sql("UPDATE cursors SET carried = ?", json.dumps(carried))
-    assert solutions(shop, shop.transcript(*FIXED[1:], path=path)) == ["Run `pip install pyyaml`."]
+    assert solutions(shop, shop.transcript(*FIXED[1:], path=path)) == [
+        "Run `pip install pyyaml` first."
+    ]
     assert shop.sql("SELECT count(*) FROM tool_calls") == [(3,)]

@@ -3,52 +3,40 @@
 import pytest
 
 from tiers.notes.note import Place, parse_note
-from tiers.reflexion.advice import explanation
 from tiers.reflexion.lesson import Lesson, lesson_of
 from tiers.reflexion.patterns import pattern_problem
-from tiers.reflexion.remedy import remedy
+from tiers.reflexion.remedy import plain_fix
 
 NO_YAML = "ModuleNotFoundError: No module named 'yaml'"
 
 
 @pytest.mark.parametrize(
-    ("between", "edits", "passed", "fix"),
+    ("failed", "error", "between", "passed", "fix"),
     [
-        (["pip install pyyaml"], {}, "pytest", "Run `pip install pyyaml`."),
-        ([], {}, "uv run pytest | tail", "Put `uv run` before the command."),
-        ([], {}, "cd api && pytest", "Run it from `api`."),
-        ([], {"requirements.txt": "pyyaml"}, "pytest", "In `requirements.txt`, write `pyyaml`."),
-        ([], {"requirements.txt": ""}, "pytest", "Edit `requirements.txt`."),
+        ("pytest", NO_YAML, ["uv sync"], "pytest -q", "Run `uv sync` first."),
+        ("pytest", NO_YAML, [], "uv sync && pytest", "Run `uv sync` first."),
+        ("pytest", NO_YAML, [], "uv run pytest | tail", "Put `uv run` before the command."),
+        ("pytest", NO_YAML, [], "cd api && pytest", "Run it from `api`."),
+        (
+            "cat a/[b]",
+            "no matches found",
+            [],
+            "cat 'a/[b]'",
+            "Quote the argument, as in `cat 'a/[b]'`.",
+        ),
+        ("gh x --stat", "unknown flag: --stat", [], "gh x", "Leave out `--stat`."),
+        ("git push", "fatal: use git push -u", [], "git push -u", "Add `-u`."),
+        ("pytest", NO_YAML, [], "pytest --lf", ""),
+        ("pytest", NO_YAML, [], "pytest a.py", ""),
+        ("pytest", NO_YAML, [], "sudo pytest", ""),
+        ("pytest", NO_YAML, [], "sleep 5 && pytest", ""),
+        ("pytest", NO_YAML, ["git stash", "uv sync"], "pytest", ""),
+        ("git add a", "error: use -f", [], "git add -f a", ""),
+        ("git commit", "ruff: command not found", [], "git commit --no-verify", ""),
     ],
 )
-def test_what_fixed_a_failure(between, edits, passed, fix):
-    assert remedy("pytest", NO_YAML, between, edits, passed) == (fix, True)
-
-
-@pytest.mark.parametrize(
-    ("failed", "error", "edits", "passed"),
-    [
-        ("pytset", "pytset: command not found", {}, "pytest"),
-        ("git commit", "ruff: command not found", {}, "git commit --no-verify"),
-        ("pytest", "AssertionError: assert 1 == 2", {"cart.py": "return 2"}, "pytest"),
-    ],
-)
-def test_typos_bypasses_and_red_tests_make_no_lesson(failed, error, edits, passed):
-    assert not remedy(failed, error, [], edits, passed)[1]
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("I see. The yaml module is missing. Next.", "The yaml module is missing."),
-        ("The yaml module is missing: installing it", "The yaml module is missing"),
-        ("The yaml module is missing, so let me add it.", "The yaml module is missing"),
-        ("Let me check whether yaml is missing.", ""),
-        ("The weather is not good today.", ""),
-    ],
-)
-def test_the_cause_that_an_agent_gave(text, cause):
-    assert explanation(text, NO_YAML) == cause
+def test_a_fix_is_plain_only_if_it_is_the_one_difference(failed, error, between, passed, fix):
+    assert plain_fix(failed, error, between, passed) == fix
 
 
 @pytest.mark.parametrize(

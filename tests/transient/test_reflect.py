@@ -15,12 +15,12 @@ def session(shop):
     )
 
 
-def test_reflect_writes_one_record_with_every_section_and_is_one_change(shop):
+def test_reflect_writes_one_record_and_is_one_change(shop):
     session(shop)
     text = Path(shop.json("reflect")["path"]).read_text()
-    for part in ("discount helper", "pip install pyyaml", "Never use floats", "- Round the tax"):
+    for part in ("discount helper", "- Round the tax"):
         assert part in text
-    assert text.count("\n## ") == 7
+    assert "None." not in text
     shop.run("undo")
     assert not shop.memories()
     assert shop.json("reflect")["steps"] == []
@@ -29,7 +29,7 @@ def test_reflect_writes_one_record_with_every_section_and_is_one_change(shop):
 def test_a_grown_session_updates_its_record(shop):
     path = session(shop)
     shop.run("reflect")
-    shop.transcript(user("Now add a shipping helper too."), path=path)
+    shop.transcript(user("Go on."), assistant("I added a shipping helper."), path=path)
     shop.run("reflect")
     (record,) = shop.memories("record")
     assert "shipping helper" in record["text"]
@@ -40,7 +40,7 @@ def test_the_current_session_is_preferred_to_the_latest(shop):
     shop.transcript(user("Something else entirely, much later."))
     shop.run("reflect", "discounts", CLAUDE_CODE_SESSION_ID=current.stem)
     (record,) = shop.memories("record")
-    assert record["title"] == "Reflection: discounts"
+    assert record["title"] == "discounts"
     assert "Something else" not in record["text"]
 
 

@@ -12,8 +12,8 @@ from tiers.notes.kinds import Scope
 from tiers.notes.note import Note
 from tiers.project.paths import Project
 from tiers.redaction.redact import redact
-from tiers.reflexion.align import is_same_error
-from tiers.reflexion.error_words import message
+from tiers.reflexion.align import is_path, is_same_error
+from tiers.reflexion.error_words import message, tokens
 from tiers.reflexion.excerpt import excerpt
 from tiers.reflexion.key_lines import key_line
 from tiers.reflexion.lesson import UNREVIEWED, Lesson, lesson_of
@@ -65,11 +65,13 @@ def learn_fixes(revision: Revision) -> None:
     rejected = rejected_errors(revision.workspace)
     # The index does not yet have the lessons that this change has written.
     fresh: list[tuple[Lesson, Note]] = []
+    older = [(lesson_of(note), note) for note in revision.workspace.notes("reflexion")]
 
     def learn(fix: Fix, transcript: str) -> None:
         lesson, source = _portable_lesson(revision.project, drafted(fix)), fix.source(transcript)
         known = [note for other, note in fresh[-200:] if is_same_error(other.error, lesson.error)]
         known = known or lessons_for(revision.workspace, lesson.error)
+        known = known or [n for other, n in fresh + older if _differs_only_in_paths(other, lesson)]
         is_rejected = any(is_same_error(error, lesson.error) for error in rejected)
         if known := [note for note in known if note.id not in revision.retired]:
             revision.reinforce(known[0], source)
@@ -127,6 +129,13 @@ def create_lesson(
 
 def _problem(error: str) -> str:
     return generalised(re.sub(r"(?: imported)? from '?/\S+$", "", message(key_line(error))))
+
+
+def _differs_only_in_paths(known: Lesson, new: Lesson) -> bool:
+    def words(lesson: Lesson) -> list[str]:
+        return [word for word in tokens(key_line(lesson.error)) if not is_path(word)]
+
+    return known.solution == new.solution and words(known) == words(new)
 
 
 def _portable_lesson(project: Project, lesson: Lesson) -> Lesson:

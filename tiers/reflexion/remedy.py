@@ -8,6 +8,8 @@ from __future__ import annotations
 import re
 from itertools import takewhile
 
+from rapidfuzz.distance import OSA
+
 from tiers.reflexion.align import is_same_error
 from tiers.reflexion.key_lines import key_line
 from tiers.text.programs import all_commands, main_commands, only_looks, programs, share_rerun
@@ -101,7 +103,9 @@ def _other_words(was: str, now: str, error: str) -> str:
         return ""
     old, new = " ".join(dropped), " ".join(added)
     are_flags = all(re.match(r"--?\w", word) for word in dropped + added)
-    if dropped and added and (are_flags or (len(added) == 1 and "command not found" in error)):
+    is_typo = OSA.distance(old, new) <= 1 and old not in new
+    is_other_tool = len(added) == 1 and "command not found" in error
+    if dropped and added and (are_flags or is_other_tool) and not is_typo:
         return f"Use `{new}` in place of `{old}`."
     if (
         dropped
@@ -117,7 +121,8 @@ def _other_words(was: str, now: str, error: str) -> str:
 
 def _sets_up(step: str) -> bool:
     words = (word for name in programs(step) for word in re.split("[ :]", name))
-    return _is_quotable(step) and any(map(_SETS_UP.fullmatch, words))
+    removes = step.startswith(("rm ", "mv ", "cp "))
+    return _is_quotable(step) and not removes and any(map(_SETS_UP.fullmatch, words))
 
 
 def _is_quotable(words: str) -> bool:

@@ -14,7 +14,7 @@ from tiers.revision import Revision
 from tiers.state.sources import Source
 from tiers.system.clock import days_ago
 from tiers.text.digests import short_digest
-from tiers.text.width import shorten
+from tiers.text.width import fit_tokens, shorten
 from tiers.transient.unfinished import DAYS, UNFINISHED
 from tiers.transient.work import MOST_WORDED, Work, asked_in, work_in
 from tiers.workspace import Workspace
@@ -131,7 +131,9 @@ def _facts(work: Work) -> dict[str, list[str]]:
         "files": [f"`{name}`" for name in work.files],
         "commits": work.commits,
         "last_test_run": tests,
-        "last_reply": [shorten(work.last_reply, 600)] if work.last_reply else [],
+        "last_reply": [fit_tokens(" ".join(work.last_reply.split()), 170)]
+        if work.last_reply
+        else [],
     }
 
 
@@ -148,7 +150,7 @@ def _text(title: str, branch: str, sections: Sections) -> str:
 def _body(name: str, items: list[str]) -> str:
     if name == "summary":
         return shorten(" ".join(items), 2000).lstrip("# ")
-    lines = [f"- {shorten(item, 600)}" for item in items[:_MOST_ITEMS]]
+    lines = [f"- {shorten(item, 700)}" for item in items[:_MOST_ITEMS]]
     if len(items) > _MOST_ITEMS:
         lines.append(f"- and {len(items) - _MOST_ITEMS} more")
     return "\n".join(lines)

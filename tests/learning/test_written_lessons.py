@@ -26,7 +26,7 @@ def globbed(path):
 
 
 def errors_with(brief, words):
-    entries = re.split(r"(?m)^\[(\d+)\] \d+ times", brief)[1:]
+    entries = re.split(r"(?m)^\[(\d+)\] failures", brief)[1:]
     return [int(n) for n, text in zip(entries[::2], entries[1::2], strict=True) if words in text]
 
 

@@ -86,11 +86,10 @@ def _arm(revision: Revision, learned: LearnedGuard, guarded: list[str]) -> None:
     fates = {memory.fate for memory in map(state.memories.get, cited) if memory}
     if "rejected" in fates:
         return
-    calls = list({failure.call.key for failure in learned.failures})
-    if not any(lessons) and any(fix.is_judged for fix in state.fixes.of_calls(calls)):
-        # A model has read these failures, and found no lesson in them.
+    if not any(lessons) and revision.settings.thinker != "rules":
+        # Whether these failures make a lesson is for the model to say.
         return
-    is_single = len(calls) == 1
+    is_single = len({failure.call for failure in learned.failures}) == 1
     if is_single and " " in command and not learned.instead and not any(lessons):
         # A flag that was tried once, and that nothing replaced, was only a probe.
         return

@@ -23,7 +23,7 @@ _NOISE = re.compile(
     r'at |File "|Traceback|\d* *\||[-+>$^~=_*]|\.{3}'
     r"|(?:hint|help|note|warning|warn|info|debug|usage)\b|raise |throw |exit (?:code|status)"
     r"|g?make(?:\[\d+\])?: (?:\*\*\* \[|Leaving|Entering)|(?:failed|error|passed) \S+(?:::|\.py\b)"
-    r"|found \d+ |\d+ (?:errors?|failed|passed|problems?)|not ok|ok \d|fail\b|[✓✔√]"
+    r"|found \d+ |\d+ (?:errors?|failed|passed|problems?)|not ok|ok \d|fail\b|[✓✔√]|\(pass\)"
     r"|\S+ (?:warning|note|passed)\b|\S+: \w+Warning|\S+:\d+: (?:in |\w+$)|collect2:|node\.js v"
     r"|command failed|lifecycle|(?:error:? )?(?:could not compile|aborting due|process completed"
     r"|task failed|exited with|script \S+ exited)|!!|error: usage|emitted 'error'|collected \d"

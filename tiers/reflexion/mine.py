@@ -16,7 +16,6 @@ from tiers.hosts.events import EDIT_TOOLS, MCP_PREFIX, SHELL, Call, Event, Messa
 from tiers.redaction.redact import redact
 from tiers.reflexion.excerpt import blaming_lines, is_instructive, telling_excerpt
 from tiers.reflexion.key_lines import key_line
-from tiers.reflexion.one_offs import generalised
 from tiers.reflexion.outcomes import settle, showings_for
 from tiers.reflexion.remedy import is_second_try, may_still_fail, plain_fix
 from tiers.state.fixes import StoredFix
@@ -170,7 +169,7 @@ class Miner:
                 fix.commands.append(command[:_COMMAND_CHARS])
             elif not may_still_fail(fix.command, fix.error, command, output):
                 self._end(fix, command)
-                fix.solution, fix.is_lesson = generalised(solution), bool(solution)
+                fix.solution, fix.is_lesson = solution, bool(solution)
 
     def _on_edit(self, attempt: Attempt) -> None:
         self._record(attempt, "" if attempt.failed else None)

@@ -68,7 +68,7 @@ def learn_fixes(revision: Revision) -> None:
     older = [(lesson_of(note), note) for note in revision.workspace.notes("reflexion")]
 
     def learn(fix: Fix, transcript: str) -> None:
-        lesson, source = _portable_lesson(revision.project, drafted(fix)), fix.source(transcript)
+        lesson, source = drafted(fix, revision.project), fix.source(transcript)
         known = [note for other, note in fresh[-200:] if is_same_error(other.error, lesson.error)]
         known = known or lessons_for(revision.workspace, lesson.error)
         known = known or [n for other, n in fresh + older if _differs_only_in_paths(other, lesson)]
@@ -85,18 +85,16 @@ def learn_fixes(revision: Revision) -> None:
         revision.attempt(learn, fix, transcript)
 
 
-def drafted(fix: Fix) -> Lesson:
-    command = shorten(generalised(fix.command.partition("\n")[0]), 200)
-    names = programs(command)
-    issue = shorten(_problem(fix.error), 160)
-    if len(names) == 1:
+def drafted(fix: Fix, project: Project) -> Lesson:
+    """Return a failure's lesson, without what belonged to one task or one machine."""
+    checkouts = project.checkouts()
+    first_line, error = fix.command.partition("\n")[0], portable(fix.error, checkouts)
+    command = shorten(generalised(portable(first_line, checkouts)), 200)
+    issue = shorten(_problem(error), 160)
+    if len(names := programs(command)) == 1:
         issue = f"`{names[0]}` fails: {issue}"
-    return Lesson(
-        issue=generalised(issue),
-        solution=fix.solution,
-        command=command,
-        error=fix.error,
-    )
+    solution = generalised(portable(fix.solution, checkouts))
+    return Lesson(issue=issue, solution=solution, command=command, error=error)
 
 
 def fixes_in(state: State, transcripts: list[str]) -> list[Fix]:
@@ -128,7 +126,7 @@ def create_lesson(
 
 
 def _problem(error: str) -> str:
-    return generalised(re.sub(r"(?: imported)? from '?/\S+$", "", message(key_line(error))))
+    return generalised(re.sub(r"(?: imported)? from '?\.?/\S+$", "", message(key_line(error))))
 
 
 def _differs_only_in_paths(known: Lesson, new: Lesson) -> bool:

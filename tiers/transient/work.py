@@ -28,7 +28,7 @@ _SUBJECT = re.compile(
     r"""\s*(.+?)(?:\1|$)"""
 )
 # A request as short as "go on" does not say what the task is.
-_LEAST_TASK = 20
+_LEAST_TASK, _LEAST_REPLY = 20, 30
 
 
 @dataclass(frozen=True)
@@ -81,8 +81,9 @@ class Work:
 
     @property
     def last_reply(self) -> str:
-        replies = (t.text for t in reversed(self.turns) if t.role != "user" and t.context != PLAN)
-        return next(replies, "")
+        """The last reply, or the one before it if that is a mere sign-off."""
+        replies = [t.text for t in self.turns if t.role != "user" and t.context != PLAN][-2:]
+        return next((text for text in replies[::-1] if len(text) > _LEAST_REPLY), " ".join(replies))
 
     @property
     def is_work(self) -> bool:
@@ -112,7 +113,8 @@ def work_in(workspace: Workspace, sessions: list[Session]) -> Iterator[Work]:
 def asked_in(turn: Turn) -> str:
     if turn.context == PLAN:
         return re.sub(r"(?i)^[#\s]*(?:plan: *)?", "", turn.text).partition("\n")[0]
-    return gist(turn.text, 400) or shorten(turn.text, 400)
+    is_command = turn.text.startswith("/")
+    return (not is_command and gist(turn.text, 400)) or shorten(turn.text, 400)
 
 
 def _named_from_root(project: Project, paths: list[str]) -> list[str]:

@@ -13,18 +13,19 @@ from tiers.learning.loop import Batch, Effect, Job
 from tiers.learning.replies import safe_texts
 from tiers.notes.guard import Guard
 from tiers.notes.note import Note
+from tiers.project.paths import Project
 from tiers.redaction.redact import safe_text
 from tiers.reflexion.align import is_same_error
 from tiers.reflexion.causes import Recurrence, recurrences, what_followed
 from tiers.reflexion.lesson import BY_MODEL, UNREVIEWED, Lesson, lesson_of
 from tiers.reflexion.mine import Fix
-from tiers.reflexion.one_offs import generalised
 from tiers.reflexion.patterns import matching_lines, pattern_problem
-from tiers.reflexion.record import MINED, create_lesson, lessons_for, rejected_errors
+from tiers.reflexion.record import MINED, create_lesson, drafted, lessons_for, rejected_errors
 from tiers.revision import Revision
 from tiers.state.fixes import StoredFix
 from tiers.state.messages import MOST_FAILURES
 from tiers.system.clock import minutes_since
+from tiers.text.symptoms import WRONG_TOOL, has_phrase
 from tiers.text.width import count_tokens, fit_tokens, shorten
 
 _LATEST = 600
@@ -83,7 +84,7 @@ class WriteLessons(Job[Recurrence, LessonsReply]):
         entries = [f"## Lessons already written\n\n{known}\n\n## Errors"]
         room -= count_tokens(entries[0])
         for number, group in enumerate(groups, 1):
-            heading = f"[{number}] {len(group.fixes)} times, in {group.sessions} sessions"
+            heading = f"[{number}] failures: {len(group.fixes)}, sessions: {group.sessions}"
             drafts = (f"Draft: {_line(note)}" for note in self._drafts_of(group))
             entry = "\n".join([heading, group.account(self.workspace.project.checkouts()), *drafts])
             room -= count_tokens(entry) + 1
@@ -156,7 +157,7 @@ class WriteLessons(Job[Recurrence, LessonsReply]):
         ]
         sources = [source for group in cited for source in group.sources]
         fixes = [fix for group in cited for fix in group.fixes]
-        lesson = _checked(written, cited, shown, earlier)
+        lesson = _checked(written, cited, shown, earlier, revision.project)
         if lesson and all(_is_replaceable(revision, note) for note in earlier):
             guard = _replayed_guard(revision, written, fixes, earlier)
             fields = {"origin": MINED, "status": BY_MODEL, **guard.front_matter()}
@@ -177,7 +178,11 @@ class WriteLessons(Job[Recurrence, LessonsReply]):
 
 
 def _checked(
-    written: WrittenLesson, cited: list[Recurrence], shown: list[Recurrence], earlier: list[Note]
+    written: WrittenLesson,
+    cited: list[Recurrence],
+    shown: list[Recurrence],
+    earlier: list[Note],
+    project: Project,
 ) -> Lesson | None:
     """Return the lesson, unless it has no fix or one that nothing in the sessions bears out."""
     issue, cause, solution, prevention = (
@@ -194,7 +199,7 @@ def _checked(
         cause=cause,
         solution=solution,
         prevention=prevention,
-        command=shorten(generalised(cited[0].fixes[-1].command.partition("\n")[0]), 200),
+        command=drafted(cited[0].fixes[-1], project).command,
         error=cited[0].error,
         pattern=_replayed_pattern(safe_text(written.pattern), cited, shown),
     )
@@ -236,7 +241,8 @@ def _replayed_guard(
 
 
 def _was_overcome(fix: Fix) -> bool:
-    return bool(fix.passed or fix.advice)
+    is_replaced = fix.commands and has_phrase(fix.error, WRONG_TOOL)
+    return bool(fix.passed or fix.advice or is_replaced)
 
 
 def _is_draft(note: Note) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from functools import partial
 from itertools import islice
 
@@ -14,7 +13,7 @@ from tiers.learning.replies import safe_texts
 from tiers.revision import Revision
 from tiers.state.messages import MOST_FAILURES
 from tiers.system.clock import minutes_since
-from tiers.text.width import count_tokens, fit_tokens, shorten
+from tiers.text.width import count_tokens, fit_tokens
 from tiers.transient.reflection import write_reflection
 from tiers.transient.unfinished import UNFINISHED
 from tiers.transient.work import MOST_WORDED, Work, work_in
@@ -80,13 +79,11 @@ class ReflectOnSessions(Job[Work, ReflectReply]):
 
 def _digest(number: int, work: Work, tokens: int) -> str:
     """Return a session's talk and facts. It holds no tool output."""
-    failed = Counter(shorten(c.subject, 60) for c in work.calls if c.error and c.kind == "command")
     test = work.last_test
     facts = {
         "Edited": work.files,
         "Committed": work.commits,
-        "Failed": [f"`{command}` ×{count}" for command, count in failed.most_common(3)],
-        "Last test run": [f"{'passed' if test.error is None else 'failed'}"] if test else [],
+        "Last test run": ["passed" if test.error is None else "failed"] if test else [],
     }
     lines = (f"{name}: {'; '.join(items[:_MOST_LISTED])}" for name, items in facts.items() if items)
     listed = fit_tokens("\n".join(lines), tokens // 5)

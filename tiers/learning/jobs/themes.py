@@ -90,7 +90,7 @@ def themes_brief(workspace: Workspace, found: list[Observation], room: int, has_
     places = [
         f"- {name}" + _indented(fit_tokens(text, each)) * has_files for name, text in files.items()
     ]
-    rules = (f"- {shorten(note.text, 160)}" for note in workspace.notes("semantic"))
+    rules = (f"- {shorten(note.text, 300)}" for note in workspace.notes("semantic"))
     earlier = (f"[{t.id}] {t.title} ({t.target})" for t in saved_themes(workspace))
     parts = {
         "places": fit_tokens("\n".join(places), room // 2),

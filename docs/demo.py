@@ -20,6 +20,7 @@ from tiers.system.clock import now
 RECORDED = Path(__file__).parent.parent / "tests/data/recorded/-home-dev-shop"
 ERROR = "Exit code 1\nTraceback (most recent call last):\nKeyError: 'SHOP_DB'"
 ASIDE = "rebase it, and no git push --force btw, others share the branch"
+ADVICE = "The developer agent must handle a 401 in each new API call."
 WIDTH = 100
 
 
@@ -45,13 +46,19 @@ class Demo:
         merged = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         return subprocess.run(command, shell=True, input=stdin, **merged, **options).stdout
 
-    def say(self, words):
+    def say(self, words, edited=""):
         """Begin a session's transcript, as the host would."""
         session = self.environment["CLAUDE_CODE_SESSION_ID"] = str(uuid.uuid4())
-        record = {"type": "user", "uuid": str(uuid.uuid4()), "sessionId": session}
-        record |= {"cwd": str(self.root), "timestamp": now()}
-        record["message"] = {"role": "user", "content": words}
-        (self.transcripts / f"{session}.jsonl").write_text(json.dumps(record) + "\n")
+        edit = {"type": "tool_use", "id": session, "name": "Edit", "input": {"file_path": edited}}
+        result = {"type": "tool_result", "tool_use_id": session, "content": "Updated."}
+        turns = [("user", words), ("assistant", [edit]), ("user", [result])][: 3 if edited else 1]
+        with (self.transcripts / f"{session}.jsonl").open("w") as file:
+            for role, content in turns:
+                record = {"type": role, "uuid": str(uuid.uuid4()), "sessionId": session}
+                record |= {"cwd": str(self.root), "timestamp": now()}
+                print(
+                    json.dumps(record | {"message": {"role": role, "content": content}}), file=file
+                )
 
     def show(self, text, **style):
         self.shown.append(click.style(text, **style))
@@ -113,6 +120,26 @@ def look_after(demo):
     demo.run("tiers", "status")
 
 
+def improve(demo):
+    agent = demo.root / ".claude/agents/developer.md"
+    agent.parent.mkdir()
+    agent.write_text("---\nname: developer\n---\nWrite the code, with its tests.\n")
+    demo.explain("Three sessions end with the same reflection. (The agent's part is scripted.)")
+    for task in ("Add sign-in with GitHub", "List a customer's orders", "Export the invoices"):
+        demo.say(f"{task}, please.", edited="api.py")
+        answer = {"operations": [], "title": task, "summary": "It took a second try."}
+        answer |= {"suggestions": [ADVICE], "next_steps": ["Test an expired token."]}
+        demo.call(shlex.join(["tiers", "reflect", "--apply", json.dumps(answer)]))
+    demo.run("tiers", "history", "--list", "--since", "today")
+    demo.explain("The next session is told what is left.")
+    demo.show(demo.call("tiers load").split("</tiers-memory>", 1)[1].strip(), fg="cyan")
+    demo.explain("What recurs becomes a change to the agent, once you approve.")
+    demo.run("tiers", "optimize", "developer")
+    (proposal,) = json.loads(demo.call("tiers optimize developer --json"))["proposals"]
+    demo.run("tiers", "optimize", "--accept", proposal["id"])
+    demo.show(agent.read_text().rstrip(), fg="cyan")
+
+
 def draw(shown, picture):
     # Only the picture needs rich, which is a development dependency.
     from rich.console import Console
@@ -135,6 +162,7 @@ def main():
             draw(demo.shown, picture)
         else:
             look_after(demo)
+            improve(demo)
 
 
 if __name__ == "__main__":

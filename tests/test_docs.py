@@ -51,6 +51,7 @@ def test_the_demo_runs_the_loop():
     )
     assert done.returncode == 0, done.stderr
     assert "> Solution: Put `SHOP_DB=:memory:` before the command." in done.stdout
+    assert "with its tests.\n- The developer agent must handle a 401" in done.stdout
 
 
 def test_the_plugin_has_the_packages_version():

@@ -35,6 +35,7 @@ Verb = Literal[
     "reflected",
     "validated",
     "proposed",
+    "applied",
     "restored",
     "reinforced",
     "promoted",

@@ -11,6 +11,7 @@ from datetime import date
 from rapidfuzz import fuzz, process
 
 from tiers.notes.compose import compose
+from tiers.notes.kinds import Verb
 from tiers.notes.note import Note
 from tiers.revision import Revision
 from tiers.state.sources import Source
@@ -117,11 +118,12 @@ def save_theme(revision: Revision, theme: Theme) -> None:
         "line": theme.old,
         "applied": theme.applied,
     }
+    verb: Verb = "applied" if theme.applied else "proposed"
     if note := revision.get(theme.id):
-        revision.regenerate(note, compose(fields, theme.text), "proposed")
+        revision.regenerate(note, compose(fields, theme.text), verb)
     else:
         folder = os.path.join(revision.project.local_store, "reflection", "themes")
-        revision.create(folder, theme.title, fields, theme.text, "proposed", None)
+        revision.create(folder, theme.title, fields, theme.text, verb, None)
     cite(revision, theme, theme.sources)
 
 

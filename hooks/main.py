@@ -92,7 +92,8 @@ def _context(agent: Agent, event: HookEvent) -> str:
     from .knowledge import on_prompt, on_spawn
 
     if isinstance(event, Spawn):
-        return on_spawn(agent, event.is_resumed)
+        is_known = event.is_resumed is None and os.path.exists(agent.agent_file)
+        return on_spawn(agent, event.is_resumed or is_known)
     if isinstance(event, Prompt):
         return on_prompt(agent, event.text)
     return ""

@@ -6,6 +6,7 @@ import re
 import pytest
 from records import assistant, bash, edit, failing, tool, user
 
+from tiers.hosts.hook_commands import hook_command
 from tiers.system.clock import days_ago
 
 STEP = "Accept a valid state in the callback."
@@ -103,6 +104,19 @@ def test_only_a_new_main_session_on_the_branch_is_pointed_to_unfinished_work(sho
     assert STEP not in shop.spawn()
 
 
+def test_a_new_opencode_session_is_pointed_to_it_and_a_resumed_one_is_not(shop):
+    reflected(shop, worked(shop), next_steps=[STEP])
+    spawn = json.dumps({"event": "Spawn", "cwd": str(shop.root), "session": "ses_1"}).encode()
+    assert STEP in shop.fire(spawn, hook_command("opencode"))["context"]
+    assert STEP not in shop.fire(spawn, hook_command("opencode"))["context"]
+
+
+def test_a_test_run_that_missed_the_last_edits_says_so(shop):
+    stop(shop, worked(shop, *bash("pnpm test"), *edit(str(shop.root / "src/late.ts"))))
+    shown = shop.run("show", "sign-in with GitHub").stdout
+    assert "`pnpm test` passed, before the last edits." in shown
+
+
 def test_the_pointer_ends_after_a_week_or_by_a_setting(shop):
     reflected(shop, worked(shop, timestamp=days_ago(9)), next_steps=[STEP])
     assert STEP not in shop.spawn()
@@ -128,6 +142,7 @@ def test_a_model_words_a_session_once_it_is_over(shop, thinker):
         stop(shop, path, "SessionEnd")
     (brief,) = thinker.asked["sessions"]
     assert "Edited: src/auth.ts" in brief
+    assert "src/auth.ts; cat notes" in brief
     assert "TOOL OUTPUT" not in brief
     assert f"GitHub sign-in\nNext: {STEP}" in shop.spawn()
 

@@ -48,9 +48,14 @@ class HookEvent:
 
 
 class Spawn(HookEvent):
-    """An agent starts. One that is resumed still holds what it was shown before."""
+    """An agent starts. One that is resumed still holds what it was shown before.
 
-    def __init__(self, name: str, caller: Caller, *, is_subagent: bool, is_resumed: bool) -> None:
+    `is_resumed` is None if the host cannot tell.
+    """
+
+    def __init__(
+        self, name: str, caller: Caller, *, is_subagent: bool, is_resumed: bool | None
+    ) -> None:
         super().__init__(name, caller)
         self.is_subagent = is_subagent
         self.is_resumed = is_resumed

@@ -68,7 +68,9 @@ def _note_saying(index: Index, words: str) -> Note | None:
     wanted = set(terms(words))
     rows = index.db.execute("SELECT id, terms FROM sections")
     ids = dict.fromkeys(name for name, own in rows if wanted and wanted <= set(own.split()))
-    notes = [n for name in ids if (n := note_by_id(index, name)) and n.status != "record"]
+    notes = [note for name in ids if (note := note_by_id(index, name))]
+    # A record repeats much that was said, so it is meant only if nothing else fits.
+    notes = [note for note in notes if note.status != "record"] or notes
     if len(notes) > 1:
         # The whole of one note's text names it, even if another note says more.
         notes = [n for n in notes if n.text.strip(". ") == words.strip(". ")] or notes

@@ -79,7 +79,8 @@ def write_reflection(
     if not previous:
         folder = os.path.join(revision.project.local_store, "reflection")
         source = Source(note_id, note_id, session.id, session.transcript, at=session.ended)
-        return revision.create(folder, title, fields, text, "reflected", source)
+        # The file is named by its day, since a purge can take words out of its text alone.
+        return revision.create(folder, session.ended[:10], fields, text, "reflected", source)
     if (data := compose(fields, text)) == revision.bytes_of(previous):
         return previous
     return revision.regenerate(previous, data, "reflected")
@@ -123,7 +124,7 @@ def _facts(work: Work) -> dict[str, list[str]]:
     later = [text for text in asked if text != work.task and len(text) >= _LEAST_REQUEST]
     tests = []
     if test := work.last_test:
-        tests = [f"`{shorten(test.subject, 200)}` {'passed' if test.error is None else 'failed'}."]
+        tests = [f"`{shorten(test.subject, 200)}` {work.test_result}."]
     return {
         "title": [work.title],
         "status": [UNFINISHED] if work.ends_failing else [],

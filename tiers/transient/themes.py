@@ -123,7 +123,7 @@ def save_theme(revision: Revision, theme: Theme) -> None:
         revision.regenerate(note, compose(fields, theme.text), verb)
     else:
         folder = os.path.join(revision.project.local_store, "reflection", "themes")
-        revision.create(folder, theme.title, fields, theme.text, verb, None)
+        revision.create(folder, THEME, fields, theme.text, verb, None)
     cite(revision, theme, theme.sources)
 
 

@@ -28,7 +28,7 @@ _SUBJECT = re.compile(
     r"""\s*(.+?)(?:\1|$)"""
 )
 # A request as short as "go on" does not say what the task is.
-_LEAST_TASK, _LEAST_REPLY = 20, 30
+_LEAST_TASK, _LEAST_REPLY = 20, 20
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,16 @@ class Work:
     def last_test(self) -> ToolCall | None:
         commands = (call for call in reversed(self.calls) if call.kind == "command")
         return next((call for call in commands if runs_tests(call.subject)), None)
+
+    @property
+    def test_result(self) -> str:
+        """How the last test run ended, and whether it saw the last edits."""
+        if not self.last_test:
+            return ""
+        later = self.calls[self.calls.index(self.last_test) :]
+        is_outdated = any(call.kind == "edit" and call.error is None for call in later)
+        result = "passed" if self.last_test.error is None else "failed"
+        return f"{result}, before the last edits" if is_outdated else result
 
     @property
     def task(self) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tiers.hosts.hook_events import Edit, HookEvent, Reply, Stop
+from tiers.hosts.hook_events import Edit, HookEvent, Reply, Spawn, Stop
 from tiers.hosts.opencode import PATCH_TOOLS, SHELL_TOOLS, database_path, runs_powershell, source_of
 from tiers.hosts.payloads import Hook, patch_edits, text_at
 
@@ -33,8 +33,6 @@ class OpenCodeHook(Hook):
             "session_id": payload.get("session"),
             "tool_name": payload.get("tool"),
             "tool_input": payload.get("input"),
-            # A new session has been shown nothing, so it can be treated as a resumed one.
-            "source": "compact" if payload.get("source") == "compact" else "resume",
         }
         # A subagent has a session of its own.
         if text_at(payload, "parent"):
@@ -44,6 +42,8 @@ class OpenCodeHook(Hook):
         event = super().parse(payload | usual)
         if event:
             event.caller.shows_notices = payload.get("can_notify") is True
+        if isinstance(event, Spawn) and payload.get("source") != "compact":
+            event.is_resumed = None
         if isinstance(event, Stop) and event.caller.session:
             event.transcripts = [source_of(database_path(), event.caller.session)]
         return event

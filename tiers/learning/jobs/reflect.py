@@ -12,8 +12,9 @@ from tiers.learning.loop import Batch, Effect, Job
 from tiers.learning.replies import safe_texts
 from tiers.revision import Revision
 from tiers.state.messages import MOST_FAILURES
+from tiers.state.tool_calls import ToolCall
 from tiers.system.clock import minutes_since
-from tiers.text.width import count_tokens, fit_tokens
+from tiers.text.width import count_tokens, fit_tokens, shorten
 from tiers.transient.reflection import write_reflection
 from tiers.transient.unfinished import UNFINISHED
 from tiers.transient.work import MOST_WORDED, Work, work_in
@@ -21,7 +22,7 @@ from tiers.transient.work import MOST_WORDED, Work, work_in
 _QUIET_MINUTES = 30
 # The tokens for one session: when many share a call, and when it has the call to itself.
 _LEAST_TOKENS, _MOST_TOKENS = 1000, 6000
-_MOST_LISTED = 12
+_MOST_LISTED, _LAST_ACTIONS = 12, 4
 
 
 class WordedSession(msgspec.Struct):
@@ -79,19 +80,24 @@ class ReflectOnSessions(Job[Work, ReflectReply]):
 
 def _digest(number: int, work: Work, tokens: int) -> str:
     """Return a session's talk and facts. It holds no tool output."""
-    test = work.last_test
     facts = {
         "Edited": work.files,
         "Committed": work.commits,
-        "Last test run": ["passed" if test.error is None else "failed"] if test else [],
+        "Last test run": [work.test_result] if work.last_test else [],
+        "Last actions": [_action(call) for call in work.calls[-_LAST_ACTIONS:]],
     }
     lines = (f"{name}: {'; '.join(items[:_MOST_LISTED])}" for name, items in facts.items() if items)
-    listed = fit_tokens("\n".join(lines), tokens // 5)
+    listed = "\n".join(fit_tokens(line, tokens // 7) for line in lines)
     ending = fit_tokens(" ".join(work.last_reply.split()), tokens // 4)
     room = tokens - count_tokens(listed + ending) - 30
     talk = fit_tokens("\n".join(map(turn_line, exchanges(work.turns, room))), room)
     heading = f"### [{number}] {work.session.ended[:10]}, branch {work.session.branch or 'unknown'}"
     return "\n".join(filter(None, [heading, talk, f"Last reply: {ending}", listed]))
+
+
+def _action(call: ToolCall) -> str:
+    done = f"edited {call.subject[-80:]}" if call.kind == "edit" else shorten(call.subject, 110)
+    return done if call.error is None else f"{done} (failed)"
 
 
 def _effect_of(works: list[Work], reply: ReflectReply) -> Effect:

@@ -75,7 +75,7 @@ def replay(history, thinker=None):
             save_setting(project.settings_files()[2], key, value)
         for number, records in enumerate(sessions(history, project.root), 1):
             with opened(project) as workspace:
-                armed = arm_guards(workspace.index)
+                armed = arm_guards(workspace.index).guards
             for call, line, failed in commands(records):
                 yield labels.get(call), failed, hits_for_command(armed, line)
             save(records, project.root)

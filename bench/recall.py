@@ -49,7 +49,8 @@ def scores(queries, shown):
 
 def recalled(workspace, queries):
     return [
-        [key for key, _ in for_prompt(workspace.index, q["prompt"], "main", set())] for q in queries
+        [key for key, _ in for_prompt(workspace.index, q["prompt"], "main", set())[0]]
+        for q in queries
     ]
 
 

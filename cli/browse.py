@@ -92,7 +92,7 @@ def _line(note: Note, fit: Fit) -> str:
         marks += f"({misfit}) "
     if note.pinned:
         marks += "(pinned) "
-    if only := ", ".join([*note.agents, *note.paths]):
+    if only := ", ".join([*note.agents, *note.symbols, *note.paths]):
         marks += f"(only {only}) "
     if note.is_fact and "\n" not in note.text:
         return marks + note.text

@@ -8,6 +8,7 @@ from math import ceil
 import click
 
 from tiers.learning.jobs import estimate_backlog
+from tiers.learning.jobs.commits import MOST_COMMITS
 from tiers.learning.thinkers import claude, codex
 from tiers.learning.thinkers.model import SIZES, ThinkerFailed
 from tiers.project.paths import Project
@@ -58,14 +59,16 @@ def what_was_learned(project: Project, learned: Learned) -> tuple[list[str], lis
     with opened(project) as workspace:
         ranked = most_repeated(workspace, {step.memory for step in learned.steps})
         has_model = workspace.settings.thinker != "rules"
-    knowledge = [(note, sessions) for note, sessions in ranked if note.tier == "semantic"]
+    knowledge = [(n, times) for n, times in ranked if n.tier == "semantic" and not n.is_decision]
     lines = [styled("Every agent now starts with:", bold=True)] if knowledge else []
     for note, sessions in knowledge[:_MOST_SHOWN]:
         times = styled(f"said in {counted(sessions, 'session'):11}", fg="green")
         lines.append(f"  {dim(note.id)}  {times}  {fitted(note.text, 33)}")
     if len(knowledge) > _MOST_SHOWN:
         lines.append(dim(f"  and {len(knowledge) - _MOST_SHOWN} more; see `tiers list`"))
-    if lessons := len(ranked) - len(knowledge):
+    if decisions := sum(note.is_decision for note, _ in ranked):
+        lines.append(f"{counted(decisions, 'decision')} will come with the code; see `tiers list`.")
+    if lessons := len(ranked) - len(knowledge) - decisions:
         lines.append(f"It also has the fix for {counted(lessons, 'error')}.")
     remarks = [] if has_model else [MODEL_HINT]
     if ranked and learned.change:
@@ -88,10 +91,13 @@ def _offer(
     # An install that already has this thinker keeps its model.
     if model is None and settings.thinker != thinker:
         model = _unless_set(settings, mid)
+    sent = "your sessions"
+    if settings.learn_from_commits:
+        sent += f" and of the last {MOST_COMMITS} commit messages (setting: learn_from_commits)"
     used = model or settings.model or small
     say(
         "\nWord rules catch only plain orders, such as “Never…”. A model also learns your "
-        "corrections, habits and fixes, from a redacted copy of your sessions.\n"
+        f"corrections, habits, decisions and fixes, from a redacted copy of {sent}.\n"
         f"It uses {used or 'the model in your settings'}{payer}.\n{_cost(workspace)}"
     )
     if small and used != small:

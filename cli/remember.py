@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, get_args
 
 import click
 
+from tiers.code.definitions import own_name
+from tiers.code.places import files_of
 from tiers.index.overrides import overridden_by
+from tiers.index.places import place_decisions
 from tiers.notes.compose import is_set
 from tiers.notes.guard import Guard
 from tiers.notes.kinds import Scope
@@ -38,6 +41,7 @@ from .common import (
 from .output import Output, is_interactive, step_line, step_lines, warned
 from .piped import piped_text
 
+_SYMBOL_HELP = "Make it a decision that comes with this function, class or constant; may repeat"
 _VERBS = {"ADD": "learned", "UPDATE": "updated", "DELETE": "retracted", "NOOP": "reinforced"}
 
 
@@ -52,6 +56,7 @@ _VERBS = {"ADD": "learned", "UPDATE": "updated", "DELETE": "retracted", "NOOP": 
 @repeatable(
     "--path", "globs", metavar="GLOB", help="Give it only when such a file comes up; may repeat."
 )
+@repeatable("--symbol", "symbols", metavar="NAME", help=f"{_SYMBOL_HELP}.")
 @repeatable("--guard", "commands", metavar="COMMAND", help="Stop this command once; may repeat.")
 @repeatable(
     "--guard-before",
@@ -82,6 +87,7 @@ def remember_command(
     tags: tuple[str, ...],
     agents: tuple[str, ...],
     globs: tuple[str, ...],
+    symbols: tuple[str, ...],
     strict: bool,
     quote: str | None,
     **guarded: Any,
@@ -96,28 +102,46 @@ def remember_command(
       tiers remember --user "Answer in Spanish."
       tiers remember "Push with a lease." --guard "git push --force"
       tiers remember --path "db/**" "Never edit a merged migration."
+      tiers remember --symbol round_half "Half cents go down, as at the bank."
     """
     guard = Guard(is_strict=strict, **guarded)
     if problem := guard.problem():
         raise click.UsageError(f"Nothing was saved: {problem}.")
+    _check_symbols(symbols)
     fields = {"pinned": pin, "importance": importance, "tags": tags, "agents": agents}
     if quote is not None and (shared or user or strict or any(map(is_set, fields.values()))):
-        raise click.UsageError("With --quote, a note can have only paths and a guard, not strict.")
+        raise click.UsageError(
+            "With --quote, a note can have only paths, symbols and a guard, not strict."
+        )
     text = piped_text(limits.STATEMENT_CHARS) if words == ("-",) else " ".join(words)
     with workspace() as memory:
         if quote is None:
             scope = scope_of(shared, user)
             return _described(
-                memory, remember(memory, text, scope, fields | {"paths": globs}, guard)
+                memory, remember(memory, text, scope, fields | {"paths": globs}, guard, symbols)
             )
         from tiers.learning.remember_quote import remember_quoted
 
-        if outcome := remember_quoted(memory, text, quote, globs, guard):
+        if outcome := remember_quoted(memory, text, quote, globs, guard, symbols):
             return _described(memory, outcome)
     raise TiersError(
         "Not saved: the user removed or changed this before. Tell them that saying it again after "
         "“remember:” brings it back."
     )
+
+
+def _check_symbols(symbols: Iterable[str]) -> None:
+    for symbol in symbols:
+        if not own_name(symbol) or "/" in symbol or " " in symbol.partition("(")[0]:
+            raise click.UsageError(f"`{symbol}` is not a name in code; for a file, use --path.")
+
+
+def _where_it_comes(memory: Workspace, note: Note) -> Iterator[str]:
+    if note.symbols:
+        place_decisions(memory.index, is_forced=True)
+        files = files_of(memory.project, [note])[note.id]
+        nowhere = f"No one place defines {', '.join(note.symbols)} yet; --path names the file."
+        yield f"It comes with {', '.join(files)}." if files else nowhere
 
 
 def _described(memory: Workspace, outcome: Applied) -> Output:
@@ -136,6 +160,7 @@ def _consequences(memory: Workspace, outcome: Applied) -> Iterator[str]:
     note = outcome.note
     if note.guard and outcome.op != "DELETE":
         yield f"It stops {note.guard}."
+    yield from _where_it_comes(memory, note)
     if MASK in note.text:
         yield "A secret in it was left out."
     if outcome.op == "UPDATE" and outcome.replaced:
@@ -163,7 +188,14 @@ def _settle(other: Note) -> str:
     metavar="GLOB",
     help="Give it only when such a file comes up; may repeat. '' lifts the limit.",
 )
-def edit_command(memory_id: str, pin: bool | None, paths: tuple[str, ...], **flags: bool) -> Output:
+@repeatable("--symbol", "symbols", metavar="NAME", help=f"{_SYMBOL_HELP}. '' unties it.")
+def edit_command(
+    memory_id: str,
+    pin: bool | None,
+    paths: tuple[str, ...],
+    symbols: tuple[str, ...],
+    **flags: bool,
+) -> Output:
     """Share, pin or limit a memory, or open it in your editor.
 
     Editing the file directly works just as well, but is not in `tiers log`.
@@ -176,15 +208,19 @@ def edit_command(memory_id: str, pin: bool | None, paths: tuple[str, ...], **fla
     scopes = [scope for scope in get_args(Scope) if flags[scope]]
     if len(scopes) > 1:
         raise click.UsageError("Give only one of --shared, --local and --user.")
-    if not scopes and pin is None and not paths:
+    _check_symbols(filter(None, symbols))
+    if not scopes and pin is None and not paths and not symbols:
         return _open_in_editor(memory_id)
     with workspace() as memory:
-        note, steps = adjust(memory, memory_id, next(iter(scopes), None), pin, paths or None)
+        note, steps = adjust(
+            memory, memory_id, next(iter(scopes), None), pin, paths or None, symbols or None
+        )
+        placed = list(_where_it_comes(memory, note)) if symbols else []
     if not steps:
         return Output(remarks=["Nothing changed."])
     return Output(
         lines=step_lines(steps),
-        remarks=unmatched(memory.project, paths),
+        remarks=[*unmatched(memory.project, paths), *placed],
         next_step=f"It is in {memory.project.shown(note.path)}; `tiers undo` reverts this.",
     )
 

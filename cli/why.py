@@ -1,15 +1,19 @@
-"""`tiers why`: show where a memory came from."""
+"""`tiers why`: what was decided about a file, and where a memory came from."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 
 import click
 
+from tiers.index.catalog import live_ids
 from tiers.project.paths import Project
+from tiers.state.sources import Source
 from tiers.text.width import shorten
 from tiers.views.guards import GuardRecord, Meeting, met_by
-from tiers.views.why import Provenance, provenance_of
+from tiers.views.why import Provenance, described, notes_about, provenance_of
+from tiers.workspace import Workspace
 
 from .common import complete_id, json_option, workspace
 from .output import Output, counted, dim, fitted, minute, styled
@@ -18,19 +22,59 @@ _MOST_SOURCES = 10
 
 
 @click.command("why")
-@click.argument("memory_id", metavar="[ID]", required=False, shell_complete=complete_id)
+@click.argument("memory_id", metavar="[ID | PATH]", required=False, shell_complete=complete_id)
 @click.option("--command", "line", help="Say which guards this command would meet. It is not run.")
 @json_option
 def why_command(memory_id: str | None, line: str | None) -> Output:
-    """Say where a memory came from, and every change since."""
+    """Say what was decided about a file, or where a memory came from.
+
+    \b
+    Examples:
+      tiers why pay/money.py
+      tiers why 3fa2
+    """
     if (memory_id is None) == (line is None):
-        raise click.UsageError("Give either an ID or --command.")
+        raise click.UsageError("Give an ID, a path or --command.")
     with workspace() as memory:
         if memory_id is None:
             meeting = met_by(memory, line or "")
             return Output(meeting, _meeting_lines(meeting))
+        # An agent is told the path from the root, wherever it is working.
+        for path in (os.path.abspath(memory_id), os.path.join(memory.project.root, memory_id)):
+            if memory_id and os.path.exists(path) and not _is_an_id(memory, memory_id, path):
+                return _about_file(memory, path)
         found = provenance_of(memory, memory_id)
     return Output(found.described(), [*_origin_lines(memory.project, found), *_later_lines(found)])
+
+
+def _is_an_id(memory: Workspace, name: str, path: str) -> bool:
+    """A folder may be called `db` or `e2e`, which is also how an id may start."""
+    return os.path.isdir(path) and any(own.startswith(name) for own in live_ids(memory.index))
+
+
+def _about_file(memory: Workspace, path: str) -> Output:
+    about, name = notes_about(memory, path), memory.project.name_of(path)
+    lines = []
+    for note, sources in about:
+        subject = styled(", ".join(note.symbols or note.paths) or name, bold=True)
+        lines += [
+            f"{subject} {dim(f'{note.id} · {note.scope} · {note.created}')}",
+            styled(note.text),
+        ]
+        for source in sources[:1]:
+            is_shown = source.quote in note.text or note.text in source.quote
+            said = "" if is_shown else f"“{shorten(source.quote, 160)}” "
+            lines.append(dim(f"  {said}{_where(source)}"))
+        lines.append("")
+    remarks = [] if about else [f"Nothing has been recorded about {name}."]
+    memories = [described(note, sources, note.pinned) for note, sources in about]
+    return Output({"path": name, "memories": memories}, lines[:-1], remarks)
+
+
+def _where(source: Source) -> str:
+    if source.commit:
+        return f"commit {source.commit}"
+    return f"{source.transcript}, line {source.line}" if source.line else "by command"
 
 
 def _meeting_lines(meeting: Meeting) -> list[str]:
@@ -57,7 +101,7 @@ def _origin_lines(here: Project, found: Provenance) -> Iterator[str]:
     if sharer := found.shared_by:
         yield f"Shared by {sharer.name} on {sharer.day} {dim(f'(commit {sharer.commit})')}"
     for source in found.sources[:_MOST_SOURCES]:
-        where = f"{source.transcript}, line {source.line}" if source.line else "by command"
+        where = _where(source)
         if note and note.status == "record" and not source.line:
             where = f"session {source.session}"
         yield f"\n{minute(source.at)} UTC  “{styled(source.quote)}”\n  {dim(where)}"

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # Seconds that a hook waits for a writer, and spends indexing, before it serves what it has.
 _PATIENCE, _ALLOWANCE = 0.3, 1.5
+_MOST_FITTING = 40
 _REVIEW_SKILL = ("/optimize", "/tiers:optimize", "$optimize")
 
 
@@ -29,11 +30,11 @@ class Agent:
         self.session = caller.session
         self.agent_type = caller.agent_type
         self.is_index_behind = False
-        name = f"{caller.session}-{caller.agent_id}"
-        self.agent_file = project.state_file(
-            "agents",
-            "".join(char for char in name[:150] if char.isalnum() and char.isascii()) or "-",
-        )
+        self.agent_file = self._file(f"{caller.session}-{caller.agent_id}")
+
+    def _file(self, name: str) -> str:
+        safe = "".join(char for char in name[:150] if char.isalnum() and char.isascii())
+        return self.project.state_file("agents", safe or "-")
 
     def using_index(self, action: Callable[[Index], Result]) -> Result:
         """Look something up. If the index turns out damaged, it is replaced and tried again."""
@@ -61,15 +62,30 @@ class Agent:
                     result = action(index)
             return result
         finally:
-            self.is_index_behind = index.behind
+            self.is_index_behind = index.behind or index.has_unplaced
             index.close()
 
     def seen(self) -> set[str]:
         return set(read_text(self.agent_file).split())
 
-    def mark_seen(self, keys: Iterable[str], afresh: bool = False) -> None:
+    def mark_seen(self, keys: Iterable[str], afresh: bool = False) -> bool:
         # On a full disk it is better to repeat a memory than to give none.
-        try_to_write(self.agent_file, "".join(f"{key}\n" for key in keys), append=not afresh)
+        text = "".join(f"{key}\n" for key in keys)
+        return try_to_write(self.agent_file, text, append=not afresh)
+
+    def task(self) -> tuple[int, list[str]]:
+        """Return the characters that the last prompt brought, and the decisions that fit best.
+
+        A subagent is sent no prompt, so it goes by its session's.
+        """
+        given, *keys = read_text(f"{self._file(self.session)}.task").split() or ["0"]
+        return int(given) if given.isdigit() and self.agent_type == "main" else 0, keys
+
+    def note_task(self, given: int, fitting: list[str]) -> None:
+        before = self.task()
+        keys = list(dict.fromkeys(fitting + before[1]))[:_MOST_FITTING]
+        if keys and (given, keys) != before:
+            try_to_write(f"{self._file(self.session)}.task", " ".join([str(given), *keys]))
 
     def note_review(self, prompt: str) -> None:
         """Record that the user started a review, without which no sandboxed agent may apply one."""

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from tiers.guards.armed import Armed, saved_guards
-from tiers.hosts.hook_events import BeforeTool, Reply
+import os
+
+from tiers.guards.armed import Armed, Watch, saved_watch
+from tiers.hosts.hook_events import BeforeTool, Edit, Reply
 from tiers.project import inbox
 from tiers.system.files import read_text, write_text
 
@@ -15,18 +17,10 @@ if TYPE_CHECKING:
 
 
 def on_before_tool(agent: Agent, event: BeforeTool) -> Reply:
-    if (event.command or event.edits) and (guards := _guards_for(agent)):
-        from tiers.guards.check import hits_for_command, hits_for_edits, reason
-
-        line = event.command
-        if line and event.is_powershell:
-            from tiers.text.powershell import as_posix
-
-            line = as_posix(line)
-        hits = hits_for_command(guards, line)
-        hits += hits_for_edits(guards, event.edits, agent.project, event.caller.folder)
-        if hits and (stopping := _stopping(agent, hits)):
-            return Reply(deny=reason(stopping))
+    if event.command or event.edits:
+        watch = _watch(agent)
+        if reason := _guarded(agent, event, watch.guards) or _decided(agent, event, watch.files):
+            return Reply(deny=reason)
     # What is one quoted word to a POSIX shell can be several commands to PowerShell.
     if event.command.startswith("tiers ") and not (event.is_powershell or event.leaves_sandbox):
         from .permission import is_preapproved
@@ -35,17 +29,47 @@ def on_before_tool(agent: Agent, event: BeforeTool) -> Reply:
     return Reply()
 
 
-def _guards_for(agent: Agent) -> list[Armed]:
-    guards = saved_guards(agent.project)
-    if guards is None:
-        from tiers.guards.arming import arm_guards
+def _watch(agent: Agent) -> Watch:
+    if watch := saved_watch(agent.project):
+        return watch
+    from tiers.guards.arming import arm_guards
 
-        guards = agent.using_index(arm_guards)
-    if not any(guard.agents for guard in guards):
-        return guards
-    from tiers.semantic.render import is_for
+    return agent.using_index(arm_guards)
 
-    return [guard for guard in guards if is_for(guard.agents, agent.agent_type)]
+
+def _guarded(agent: Agent, event: BeforeTool, guards: list[Armed]) -> str:
+    """Return why the guards stop a call, if they do."""
+    if any(guard.agents for guard in guards):
+        from tiers.semantic.render import is_for
+
+        guards = [guard for guard in guards if is_for(guard.agents, agent.agent_type)]
+    if not guards:
+        return ""
+    from tiers.guards.check import hits_for_command, hits_for_edits, reason
+
+    line = event.command
+    if line and event.is_powershell:
+        from tiers.text.powershell import as_posix
+
+        line = as_posix(line)
+    hits = hits_for_command(guards, line)
+    hits += hits_for_edits(guards, event.edits, agent.project, event.caller.folder)
+    stopping = _stopping(agent, hits) if hits else []
+    return reason(stopping) if stopping else ""
+
+
+def _decided(agent: Agent, event: BeforeTool, files: str) -> str:
+    """Return the notes that an agent should see before its edits land, if there are any."""
+    edits: dict[str, list[Edit]] = {}
+    for edit in event.edits if files.strip() else ():
+        name = agent.project.name_of(os.path.join(event.caller.folder, edit.path))
+        if f"\n{name}\n" in files:
+            edits.setdefault(name, []).append(edit)
+    if not edits:
+        return ""
+    from .knowledge import before_edits
+
+    return before_edits(agent, edits)
 
 
 def _stopping(agent: Agent, hits: list[Hit]) -> list[Hit]:

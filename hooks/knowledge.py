@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from tiers.hosts.hook_events import overflows
+from tiers.hosts.hook_events import PAUSED, Edit, overflows
 from tiers.project.activity import BRIEFED, RECALLED, count_use
 from tiers.text.markup import framed
 
 from .agent import Agent
 
 _RECALLED = "From the project's memory, possibly relevant:"
+_EDIT_PAUSED = (
+    f"{PAUSED} once, since it changes code about which something was decided. If the edit keeps "
+    "to this, or the user asked for the change, send it again."
+)
 
 
 def on_spawn(agent: Agent, is_resumed: bool) -> str:
@@ -33,8 +37,10 @@ def on_prompt(agent: Agent, prompt: str) -> str:
 
     agent.note_review(prompt)
     seen = agent.seen()
-    found = agent.using_index(lambda i: for_prompt(i, prompt, agent.agent_type, seen))
-    return _given(agent, found, _lessons(agent, prompt, seen))
+    found, fitting = agent.using_index(lambda i: for_prompt(i, prompt, agent.agent_type, seen))
+    text = _given(agent, found, _lessons(agent, prompt, seen))
+    agent.note_task(len(text), fitting)
+    return text
 
 
 def on_files(agent: Agent, paths: list[str], is_read: bool) -> str:
@@ -42,11 +48,25 @@ def on_files(agent: Agent, paths: list[str], is_read: bool) -> str:
     from tiers.semantic.render import WITH_A_READ
 
     seen = agent.seen()
-    found = agent.using_index(lambda i: for_paths(i, paths, agent.agent_type, seen))
+    found = agent.using_index(lambda i: for_paths(i, paths, agent.agent_type, seen, agent.task))
     if is_read and (exported := [key for key, _ in found if WITH_A_READ + key in seen]):
         agent.mark_seen(exported)
         found = [(key, line) for key, line in found if key not in exported]
     return _given(agent, found, [])
+
+
+def before_edits(agent: Agent, edits: dict[str, list[Edit]]) -> str:
+    """Return why to pause some edits, by file: their code has notes that the agent lacks."""
+    from tiers.semantic.by_edit import for_edits
+
+    seen = agent.seen()
+    found = agent.using_index(lambda i: for_edits(i, edits, agent.agent_type, seen))
+    # With nothing written down, a second try would be paused too.
+    if not found or not agent.mark_seen(key for key, _ in found):
+        return ""
+    lines = [line for _, line in found if line]
+    count_use(agent.project, RECALLED, len(lines))
+    return f"{_EDIT_PAUSED}\n{framed(lines)}"
 
 
 def _lessons(agent: Agent, prompt: str, seen: set[str]) -> list[tuple[str, str]]:

@@ -9,7 +9,7 @@ _GUARDING = ("--guard", "--guard-before", "--unless", "--guard-path", "--guard-t
 # For each command: the options that take a value, and the one that it cannot do without.
 _ALLOWED = {
     "search": (("--tier", "--tag", "--agent", "--since", "--until", "--limit"), ""),
-    "remember": (("--quote", "--path", *_GUARDING), "--quote"),
+    "remember": (("--quote", "--path", "--symbol", *_GUARDING), "--quote"),
     "forget": (("--quote",), "--quote"),
 }
 _HARMLESS = "-_.,:/=+@%"

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import os
-
 from tiers.hosts.hook_events import AfterTool
 from tiers.project.handover import MARK
-from tiers.system import IS_WINDOWS
 
 from .agent import Agent
 
@@ -20,18 +17,16 @@ def on_tool(agent: Agent, event: AfterTool) -> str:
         if result := on_handover(agent, event):
             return result
     lessons = _lessons_for(agent, event)
-    if event.files and not lessons:
+    files = event.files
+    if event.command and not lessons:
+        from tiers.text.shown_files import shown_files
+
+        files = shown_files(event.command, event.caller.folder) or files
+    if files and not lessons:
         from .knowledge import on_files
 
-        return on_files(agent, _as_on_disk(event.files), event.is_read)
+        return on_files(agent, files, event.is_read)
     return lessons
-
-
-def _as_on_disk(paths: list[str]) -> list[str]:
-    """On Windows a host may give either slash, and the drive in either case."""
-    if not IS_WINDOWS:
-        return paths
-    return list(map(os.path.realpath, paths))
 
 
 def _lessons_for(agent: Agent, event: AfterTool) -> str:

@@ -1,7 +1,7 @@
 "use strict";
 const { status: state, memories, today } = JSON.parse(document.getElementById("data").textContent);
 const PAGE = 100;
-const KINDS = ["knowledge", "lesson", "candidate", "record"];
+const KINDS = ["knowledge", "lesson", "decision", "candidate", "record"];
 const byId = (id) => document.getElementById(id);
 const number = (n) => n.toLocaleString("en");
 const noun = (n, one, many = `${one}s`) => (n === 1 ? one : many);
@@ -130,6 +130,23 @@ function row(memory) {
   return node;
 }
 
+function drawDecisions() {
+  const byFile = new Map();
+  for (const memory of memories.filter((m) => m.kind === "decision")) {
+    for (const file of memory.files.length ? memory.files : ["Not tied to a file"]) {
+      if (!byFile.has(file)) byFile.set(file, []);
+      byFile.get(file).push(memory);
+    }
+  }
+  byId("decided").hidden = !byFile.size;
+  for (const file of [...byFile.keys()].sort()) {
+    const own = byFile.get(file);
+    const node = element("details", { class: "file" }, element("summary", {}, element("code", {}, file), element("small", {}, counted(own.length, "decision"))));
+    node.addEventListener("toggle", () => node.append(...own.map(row)), { once: true });
+    byId("decisions").append(node);
+  }
+}
+
 let matching = [];
 
 function showMore() {
@@ -148,7 +165,7 @@ function search() {
   showMore();
 }
 
-for (const memory of memories) memory.folded = fold([memory.id, memory.title, memory.text, ...memory.tags].join(" "));
+for (const memory of memories) memory.folded = fold([memory.id, memory.title, memory.text, ...memory.tags, ...memory.files].join(" "));
 memories.sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || b.created.localeCompare(a.created));
 byId("query").addEventListener("input", search);
 byId("kind").addEventListener("change", search);
@@ -158,4 +175,5 @@ drawWeek();
 drawTiers();
 drawGrowth();
 drawOutcomes();
+drawDecisions();
 search();

@@ -92,6 +92,6 @@ def test_a_rule_loads_when_its_own_tool_would_load_it(shop, name, header, paths,
 def test_a_rule_on_request_is_not_recalled_until_the_user_states_it(shop):
     imported(shop, "a.mdc", "Publish the quokka package.")
     with shop.open() as memory:
-        assert not for_prompt(memory.index, "publish quokka package", "main", set())
+        assert not for_prompt(memory.index, "publish quokka package", "main", set())[0]
         remember(memory, "Publish the quokka package.", "local")
     assert "quokka" in loaded(shop)

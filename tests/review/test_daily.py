@@ -2,9 +2,9 @@
 
 import pytest
 
+from tiers.code.history import Renames
 from tiers.review.optimize import Decision, decide, proposals
 from tiers.review.proposal import ranked
-from tiers.review.staleness import Renames
 from tiers.semantic.remember import adjust, remember
 from tiers.system.errors import TiersError
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from tiers.code.places import files_of
 from tiers.exchange.targets import record_path
 from tiers.index.overrides import all_overridden, in_force
 from tiers.notes.note import Note
@@ -36,7 +37,7 @@ def team_rules(workspace: Workspace) -> list[Rule]:
     knowledge = [note for note in notes if note.tier == "semantic"]
     stated = {note.details.get("key") for note in knowledge}
     lessons = [note for note in notes if note.tier == "reflexion" and note.id not in stated]
-    return list(dict.fromkeys([*_knowledge(knowledge), *_preventions(lessons)]))
+    return list(dict.fromkeys([*_knowledge(workspace.project, knowledge), *_preventions(lessons)]))
 
 
 def portable_globs(paths: tuple[str, ...]) -> tuple[str, ...]:
@@ -85,15 +86,18 @@ def _teams_own(project: Project, notes: list[Note]) -> list[Note]:
     return [note for note in shared if real[note.path] not in ignored]
 
 
-def _knowledge(notes: list[Note]) -> Iterator[Rule]:
+def _knowledge(project: Project, notes: list[Note]) -> Iterator[Rule]:
+    files = files_of(project, [note for note in notes if note.is_decision])
     overridden = all_overridden(notes, {note.id: note for note in notes}.get)
     for note in notes:
         is_for_all = is_for("\n".join(note.agents).lower(), "main") and not note.on_request
-        if not is_for_all or note.origin == RETRACTION:
+        paths = files.get(note.id, note.paths)
+        # With no files to limit it to, a decision would load everywhere.
+        if not is_for_all or note.origin == RETRACTION or (note.is_decision and not paths):
             continue
         for section in sections_of(note):
             if text := in_force(note, section.text, overridden.get(note.id, [])):
-                yield Rule(text, note.paths, note.pinned)
+                yield Rule(text, paths, note.pinned)
 
 
 def _preventions(notes: list[Note]) -> Iterator[Rule]:

@@ -52,16 +52,27 @@ class Armed:
         self.is_learned = is_learned
 
 
-def saved_guards(project: Project) -> list[Armed] | None:
-    """Return the guards as last saved, or None if their notes or any folder have changed."""
+class Watch:
+    """What a call is checked against: the guards, and the `files` in which notes have symbols.
+
+    The files are one text, with a line break around each, which loads quickly at any size.
+    """
+
+    def __init__(self, guards: list[Armed], files: str) -> None:
+        self.guards = guards
+        self.files = files
+
+
+def saved_watch(project: Project) -> Watch | None:
+    """Return it as last saved, or None if the guards' notes or any folder have changed."""
     try:
         with open(guards_file(project), "rb") as file:
-            watched, guards = marshal.loads(file.read())
+            watched, guards, files = marshal.loads(file.read())
     except (OSError, EOFError, ValueError, TypeError):
         return None
     if project.settings_files()[0] not in watched or not is_current(watched):
         return None
-    return [Armed(**fields) for fields in guards]
+    return Watch([Armed(**fields) for fields in guards], files)
 
 
 def guards_file(project: Project) -> str:

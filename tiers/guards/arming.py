@@ -5,9 +5,10 @@ from __future__ import annotations
 import marshal
 from contextlib import suppress
 
-from tiers.guards.armed import GUARDING_TIERS, Armed, guards_file
+from tiers.guards.armed import GUARDING_TIERS, Armed, Watch, guards_file
 from tiers.index.catalog import GuardedNote, guarded_notes, overridden_passages, stamps_of_guarded
 from tiers.index.index import Index
+from tiers.index.knowledge import files_with_symbols
 from tiers.index.refresh import refresh
 from tiers.notes.guard import words_of
 from tiers.notes.sections import sections_of
@@ -18,18 +19,19 @@ from tiers.text.width import shorten
 _LONGEST_REASON = 1200
 
 
-def arm_guards(index: Index) -> list[Armed]:
+def arm_guards(index: Index) -> Watch:
     refresh(index, *GUARDING_TIERS)
     armed = [_armed(guarded) for guarded in guards_in_force(index)]
+    files = "\n".join(["", *files_with_symbols(index), ""])
     scanned = [index.get(f"files:{tier}") for tier in GUARDING_TIERS]
     if all(scanned) and not index.behind:
         watched = index.get("context") | stamps_of_guarded(index)
         for folders, _ in scanned:
             watched |= folders
-        saved = (watched, [vars(guard) for guard in armed])
+        saved = (watched, [vars(guard) for guard in armed], files)
         with suppress(OSError):
             write_atomically(guards_file(index.project), marshal.dumps(saved), private=True)
-    return armed
+    return Watch(armed, files)
 
 
 def guards_in_force(index: Index) -> list[GuardedNote]:

@@ -27,8 +27,14 @@ CREATE INDEX notes_by_id ON notes (id);
 CREATE TABLE sections (
     row INTEGER PRIMARY KEY, note INTEGER, id TEXT, tier TEXT, key TEXT, text TEXT, terms TEXT,
     related TEXT, agents TEXT, paths TEXT, given TEXT, day TEXT, pinned INTEGER,
-    importance REAL, triggers TEXT, is_scoped INTEGER, text_key TEXT, expanded TEXT DEFAULT ''
+    importance REAL, triggers TEXT, is_scoped INTEGER, text_key TEXT, expanded TEXT DEFAULT '',
+    subject TEXT
 );
+CREATE INDEX sections_by_id ON sections (id);
+CREATE TABLE places (note TEXT, file TEXT, name TEXT);
+CREATE INDEX places_by_file ON places (file);
+CREATE INDEX places_by_name ON places (name);
+CREATE INDEX places_by_note ON places (note);
 CREATE TABLE annotations (
     key TEXT PRIMARY KEY, triggers TEXT, paths TEXT, importance REAL, guard TEXT
 ) WITHOUT ROWID;
@@ -55,13 +61,14 @@ class Index:
     """`patience` is how long to wait for a writer, and `allowance` how long to spend indexing.
 
     It is `behind` if it ran out of either, and `met_changes` if it had to read any file again.
+    It `has_unplaced` symbols if one of those named code that the worker has yet to look for.
     """
 
     def __init__(self, project: Project, patience: float = 60, allowance: float = 1e9) -> None:
         self.project = project
         self.patience = patience
         self.allowance = allowance
-        self.behind = self.met_changes = False
+        self.behind = self.met_changes = self.has_unplaced = False
         try:
             self.db = self._open(project.index if project.initialised else None)
         except (DatabaseError, TiersError) as error:

@@ -211,10 +211,13 @@ def _is_taken(index: Index, note_id: str) -> bool:
 
 
 def _add_sections(index: Index, row: int, note: Note) -> None:
-    labels = " ".join([*note.tags, *note.paths, "" if note.origin else note.title])
+    labels = " ".join([*note.tags, *note.paths, *note.symbols, "" if note.origin else note.title])
     evidence = " ".join([note.details.get("command", ""), note.details.get("error", "")])
     if note.guard and note.status == "active":
         _insert(index, "guards", {"note": row, "guard": _stored(note.guard), "text": note.text})
+    placed = "SELECT 1 FROM places WHERE note = ?"
+    if note.symbols and not index.db.execute(placed, (note.id,)).fetchone():
+        index.has_unplaced = True
     for section in sections_of(note):
         key = text_key(section.text)
         beside = "SELECT triggers, paths, importance, guard FROM annotations WHERE key = ?"
@@ -241,7 +244,8 @@ def _add_sections(index: Index, row: int, note: Note) -> None:
             "text_key": key,
             "agents": "\n".join(note.agents).lower(),
             "paths": "\n".join(note.paths) or paths,
-            "is_scoped": bool(note.paths) or note.on_request,
+            "is_scoped": bool(note.paths) or note.on_request or note.is_decision,
+            "subject": _subject(note),
             "day": note.updated,
             "pinned": note.pinned and not note.on_request,
             "importance": importance,
@@ -251,6 +255,15 @@ def _add_sections(index: Index, row: int, note: Note) -> None:
         for glob in note.paths or filter(None, paths.split("\n")):
             for pattern in patterns_of(glob):
                 _insert(index, "globs", {"section": added, **_for_sqlite(pattern)})
+
+
+def _subject(note: Note) -> str:
+    """Return how a decision is introduced to an agent, and for any other note, nothing."""
+    if not note.is_decision or note.on_request:
+        return ""
+    subject = ", ".join((note.symbols or note.paths)[:3])
+    kind = "history, not an order" if note.origin == "commit" else "decided"
+    return f"{subject}: {kind}" if subject else kind
 
 
 def _for_sqlite(pattern: str) -> dict[str, str]:

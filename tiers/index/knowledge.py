@@ -11,10 +11,12 @@ if TYPE_CHECKING:
 _LONGEST_PATH = 500
 _SELECT = """
 SELECT sections.id, key, coalesce(given, text), terms, related, triggers, agents, paths, is_scoped,
-    day, stamp, pinned, importance, coalesce(strength, 1), coalesce(stale, '')
+    day, stamp, pinned, importance, coalesce(strength, 1), coalesce(stale, ''), subject
 FROM sections JOIN notes ON notes.row = note LEFT JOIN rankings ON rankings.id = sections.id
-WHERE sections.tier = 'semantic' AND given IS NOT '' AND NOT (is_scoped AND paths = '')
+WHERE sections.tier = 'semantic' AND given IS NOT ''
+    AND NOT (is_scoped AND paths = '' AND subject = '')
 """
+_PLACED = "SELECT row FROM places JOIN sections ON id = places.note WHERE"
 
 
 class IndexedSection:
@@ -22,7 +24,8 @@ class IndexedSection:
 
     Its `text` is without the statements that a newer note overrides.
     It `is_scoped` if its `paths` are the note's own, and so keep it from loading at a spawn.
-    One that is scoped to no paths is for use on request, and only search finds it.
+    A decision is always scoped, and has a `subject`. Any other that is scoped to no paths is for
+    use on request, and only search finds it.
     """
 
     # In the order of the columns of `_SELECT`.
@@ -41,6 +44,7 @@ class IndexedSection:
     importance: float
     strength: float
     stale: str
+    subject: str
 
     def __init__(self, row: tuple[object, ...]) -> None:
         for name, value in zip(IndexedSection.__annotations__, row, strict=True):
@@ -56,12 +60,30 @@ def sections_with_paths(index: Index) -> list[IndexedSection]:
 
 
 def sections_covering(index: Index, name: str) -> list[IndexedSection]:
-    """Return the sections whose `paths` cover a file, without looking at the others."""
+    """Return the sections whose `paths` or `symbols` lead to a file, without looking at others."""
     starts = [name[:length] for length in range(min(len(name), _LONGEST_PATH) + 1)]
     marks = ", ".join("?" * len(starts))
     query = f"SELECT section FROM globs WHERE start IN ({marks}) AND ? GLOB pattern"
-    rows = index.db.execute(f"{_SELECT} AND sections.row IN ({query})", [*starts, name])
+    query += f" UNION {_PLACED} file = ?"
+    rows = index.db.execute(f"{_SELECT} AND sections.row IN ({query})", [*starts, name, name])
     return list(map(IndexedSection, rows))
+
+
+def sections_about(index: Index, names: list[str], file: str = "") -> list[IndexedSection]:
+    """Return the sections that are tied to some symbols, anywhere or in one file."""
+    query = f"{_PLACED} name IN ({', '.join('?' * len(names))}) AND ? IN ('', file)"
+    rows = index.db.execute(f"{_SELECT} AND sections.row IN ({query})", [*names, file])
+    return list(map(IndexedSection, rows))
+
+
+def files_with_symbols(index: Index) -> list[str]:
+    query = "SELECT DISTINCT file FROM places WHERE name != '' AND file != ''"
+    return [file for (file,) in index.db.execute(query)]
+
+
+def symbols_in(index: Index, file: str) -> list[str]:
+    query = "SELECT DISTINCT name FROM places WHERE file = ? AND name != ''"
+    return [name for (name,) in index.db.execute(query, (file,))]
 
 
 def sections_matching(index: Index, query: str, limit: int) -> list[IndexedSection]:

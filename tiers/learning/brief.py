@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, zip_longest
 from math import ceil
@@ -114,21 +114,32 @@ def _pack(
     return new, fresh
 
 
-def exchanges(turns: list[Turn], room: int) -> list[Turn]:
-    """Return a session's requests, each after the reply that it follows, cut to share some room."""
+def exchanges(turns: list[Turn], room: int, choices: Collection[int] = ()) -> list[Turn]:
+    """Return a session's requests, each after the reply that it follows, cut to share some room.
+
+    The `choices`, which are ids, get more of it, and so do the messages on either side of them.
+    """
     asks = [turn.role == "user" or turn.context == PLAN for turn in turns]
-    kept = [turn for n, turn in enumerate(turns) if any(asks[n : n + 2])]
+    near = {turn.id for turn in around(turns, choices, 1)}
+    kept = [turn for n, turn in enumerate(turns) if any(asks[n : n + 2]) or turn.id in near]
     tokens = _USER_TOKENS
     while True:
-        shown = [_shortened(turn, tokens + 2 * _OVERHEAD, tokens // 2) for turn in kept]
-        if _size(shown) <= room or tokens < _PASTE_TOKENS:
+        shares = ((turn, tokens * (4 if turn.id in near else 1)) for turn in kept)
+        shown = [_shortened(turn, most + 2 * _OVERHEAD, most // 2) for turn, most in shares]
+        if _size(shown) <= room or tokens < _PASTE_TOKENS // 2:
             return shown
-        tokens = tokens * 3 // 4
+        tokens = tokens * 5 // 6
+
+
+def around(turns: list[Turn], ids: Collection[int], reach: int) -> list[Turn]:
+    """Return the turns with some ids, and those that are within `reach` of one."""
+    windows = (turns[max(0, n - reach) : n + reach + 1] for n in range(len(turns)))
+    return [t for t, near in zip(turns, windows, strict=True) if any(o.id in ids for o in near)]
 
 
 def _shortened(turn: Turn, tokens: int, reply_tokens: int = _REPLY_TOKENS) -> Turn:
     """A turn as a brief shows it. What was pasted can set no rule, so little of it is shown."""
-    text, most = turn.text, _USER_TOKENS if turn.context == PLAN else reply_tokens
+    text, most = turn.text, reply_tokens * (3 if turn.context == PLAN else 1)
     if turn.role == "user":
         own, most = "\n".join(own_lines(text)).strip(), _USER_TOKENS
         if len(text) - len(own) > 4 * _PASTE_TOKENS:
@@ -164,7 +175,7 @@ def _memory_lines(workspace: Workspace, waiting: list[Turn], room: int) -> dict[
         note
         for note in workspace.notes("semantic", "transient")
         if note.is_fact and note.id not in hidden and note.origin != RETRACTION
-        if note.status == "active" or note.id not in drafts
+        if (note.status == "active" or note.id not in drafts) and not note.is_decision
     ]
     lines = _described(workspace, notes)
     forgotten = list(forgotten_texts(workspace, ()).items())[-_MOST_FORGOTTEN:]

@@ -11,13 +11,13 @@ from dataclasses import replace
 from tiers.language.wording import comparable
 from tiers.learning.apply import apply_operation
 from tiers.learning.jobs.extract import read
-from tiers.learning.trust import LONGEST_TEXT, NOT_SAID, judge, source_in
+from tiers.learning.trust import LONGEST_DECISION, LONGEST_TEXT, NOT_SAID, judge, source_in
 from tiers.notes.guard import Guard
 from tiers.notes.note import Note
 from tiers.redaction.redact import safe_text
 from tiers.revision import revising
 from tiers.semantic import notices
-from tiers.semantic.operation import Operation
+from tiers.semantic.operation import Operation, decision_fields
 from tiers.semantic.remember import commanded
 from tiers.semantic.update import Applied, Updater
 from tiers.session.locate import current_transcript
@@ -36,14 +36,16 @@ def remember_quoted(
     quote: str,
     paths: tuple[str, ...] = (),
     guard: Guard | None = None,
+    symbols: tuple[str, ...] = (),
 ) -> Applied | None:
     """Save knowledge if the quote is the user's and bears the text out, and else a candidate.
 
     Returns None if the user has removed or superseded the statement.
     """
-    if len(text) > LONGEST_TEXT:
-        raise TiersError(f"With --quote, the text may have {LONGEST_TEXT} characters; shorten it.")
-    operation = commanded(" ".join(text.split()), "local", {}, Guard())
+    if len(text) > (longest := LONGEST_DECISION if symbols else LONGEST_TEXT):
+        raise TiersError(f"With --quote, the text may have {longest} characters; shorten it.")
+    fields = decision_fields(symbols, workspace.project.branch()) if symbols else {}
+    operation = commanded(" ".join(text.split()), "local", fields, Guard())
     annotation = Annotation(paths=paths, guard=guard or Guard())
     operation = replace(operation, author="agent", annotation=annotation)
     if turn := _turn_with(workspace, quote):

@@ -57,9 +57,9 @@ class GivenOperation(msgspec.Struct, kw_only=True):
 
 
 class Tidying(msgspec.Struct):
-    """`text` is the wording of `id` merged with `other`, or why `id` is probably outdated."""
+    """`text` is the wording of `id` merged with `other`, why it is outdated, or its symbols."""
 
-    do: Literal["merge", "outdated"]
+    do: Literal["merge", "outdated", "tie"]
     id: str
     other: str = ""
     text: str = ""
@@ -67,6 +67,7 @@ class Tidying(msgspec.Struct):
 
 class ExtractionReply(msgspec.Struct):
     operations: list[GivenOperation]
+    choices: list[int] = []
     tidying: list[Tidying] = []
     summary: str = ""
 

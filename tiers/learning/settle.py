@@ -31,7 +31,7 @@ def settle(revision: Revision, note: Note, annotation: Annotation) -> None:
     other = revision.get(annotation.other)
     if not other or annotation.relation == "none":
         return
-    if (note.agents, note.paths) != (other.agents, other.paths) or other.id in note.overrides:
+    if note.reach != other.reach or other.id in note.overrides:
         return
     is_spare = may_change(workspace, note, "model") and not note.guard and not note.overrides
     if annotation.relation == "repeats":

@@ -1,13 +1,15 @@
-"""A model keeping memory tidy: adding to a memory, merging two, and doubting one.
+"""A model keeping memory tidy: adding to a memory, merging two, and doubting or moving one.
 
 What is not done is recorded with its reason, which the next brief shows.
 """
 
 from __future__ import annotations
 
+import os
 from dataclasses import replace
 from datetime import date
 
+from tiers.code.places import files_of
 from tiers.index.overrides import closest_statement
 from tiers.language.meaning import claim_of
 from tiers.language.negation import turns_round
@@ -17,11 +19,12 @@ from tiers.notes.compose import patch_text
 from tiers.notes.folders import candidates_folder
 from tiers.notes.kinds import Verb
 from tiers.notes.note import Note
+from tiers.notes.values import CRITICAL_IMPORTANCE
 from tiers.redaction.redact import safe_text
 from tiers.revision import Revision
 from tiers.semantic.displace import Statement, links_to, overridden_because_of
 from tiers.semantic.notices import decline
-from tiers.semantic.operation import INFERRED, RETRACTION, STATED, Operation
+from tiers.semantic.operation import INFERRED, RETRACTION, STATED, Operation, decision_fields
 from tiers.semantic.policy import may_change
 from tiers.semantic.update import Updater
 from tiers.state.sources import count_sessions
@@ -61,11 +64,33 @@ def carry_out(updater: Updater, tidying: Tidying) -> None:
         return
     if tidying.do == "outdated":
         _doubt(updater, note, text)
+    elif tidying.do == "tie":
+        _tie(revision, note, text.replace(",", " ").replace("`", " ").split())
     elif other and other.is_fact and other.id != note.id:
         if reason := _why_apart(revision, note, other, text or note.text):
             decline(revision, note, f"it was not merged with {other.id}: {reason}")
         else:
             _merge(revision, note, other, text or note.text)
+
+
+def _tie(revision: Revision, note: Note, names: list[str]) -> None:
+    """Move a decision that loads at every spawn to its code, which is some symbols and files."""
+    paths = tuple(
+        name for name in names if os.path.isfile(os.path.join(revision.project.root, name))
+    )
+    tied = replace(note, symbols=tuple(name for name in names if name not in paths), paths=paths)
+    is_minor = note.status == "active" and not note.guard and note.importance < CRITICAL_IMPORTANCE
+    if not is_minor or not may_change(revision.workspace, note, "model"):
+        decline(revision, note, "only a person may move it to its code")
+    elif revision.was_undone(note, "limited"):
+        decline(revision, note, "the user undid that before")
+    elif not files_of(revision.project, [tied])[note.id]:
+        decline(revision, note, "the repository has no such code")
+    else:
+        fields = {**decision_fields(tied.symbols, ""), "paths": paths}
+        revision.log(
+            revision.set_fields(note, {k: v or None for k, v in fields.items()}), "limited"
+        )
 
 
 def _why_apart(revision: Revision, note: Note, other: Note, text: str) -> str:

@@ -24,7 +24,7 @@ from tiers.text.width import shorten
 
 NOT_SAID = "it does not quote words that the user typed lately"
 NOT_ABOUT = "the user's words do not clearly take it back"
-LONGEST_TEXT = 600
+LONGEST_TEXT, LONGEST_DECISION = 600, 1200
 
 _SPECIFIC = re.compile(
     r"`[^`]+`|(?<!\w)--?[a-z][\w-]*|[\w~$.@:-]*\w[/\\@_=.][\w/\\@.=:-]*\w|[/~$]\w+|\w*\d[\w.]*\b|\||&&"
@@ -123,7 +123,12 @@ def _as_borne_out(
             return replace(
                 operation, text=words, origin=INFERRED if is_opposed else operation.origin
             )
-        operation, target = replace(operation, text=target.text), None
+        # What was held back may be a bare quote, which a new wording should take the place of.
+        is_reworded = comparable(operation.text) != comparable(operation.source.quote)
+        operation = (
+            replace(operation, op="UPDATE") if is_reworded else replace(operation, text=target.text)
+        )
+        target = None
     if turns_round(said[0].sentences, operation.text):
         held = "the wording that was offered for it seemed to say the opposite"
         return replace(operation, text=words, origin=INFERRED, held=held, annotation=Annotation())

@@ -6,6 +6,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from itertools import groupby
 
 from tiers.guards.replay import is_too_broad
 from tiers.index.catalog import note_by_id
@@ -29,7 +30,7 @@ from tiers.state.annotations import Annotation
 from tiers.state.sources import Source
 from tiers.system.processes import git
 from tiers.text.clean import clean
-from tiers.text.width import shorten
+from tiers.text.width import count_tokens, shorten
 from tiers.workspace import Workspace
 
 # The trust that each kind asks for, and why it does not load at once.
@@ -121,14 +122,21 @@ class Repository:
         sizes = Counter("/".join(name.split("/")[:-1][:2]) for name in self._files)
         return " ".join(sorted(f"{name}/" for name, _ in sizes.most_common(_MOST_LISTED) if name))
 
+    def files_within(self, tokens: int) -> str:
+        """Every file by its folder if that fits in some tokens, and else the largest folders."""
+        names = sorted(name.rpartition("/") for name in self._files[:tokens])
+        folders = groupby(names, lambda parts: parts[0])
+        listed = "\n".join(f"{at or '.'}/: {' '.join(p[2] for p in own)}" for at, own in folders)
+        return listed if count_tokens(listed) <= tokens else self.listing()
+
+    def has(self, glob: str) -> bool:
+        return any(covers(glob, name) for name in self._files)
+
     def checked(self, annotation: Annotation) -> Annotation:
         """Return an annotation without paths that match no file, or a guard on everyday work."""
         if annotation.guard and is_too_broad(self._state, annotation.guard):
             annotation = replace(annotation, guard=Guard())
-        for glob in annotation.paths:
-            if not any(covers(glob, name) for name in self._files):
-                return replace(annotation, paths=())
-        return annotation
+        return annotation if all(map(self.has, annotation.paths)) else replace(annotation, paths=())
 
     @cached_property
     def _files(self) -> list[str]:

@@ -17,6 +17,7 @@ Origin = Literal[
     "inferred",
     "retraction",
     "imported",
+    "commit",
     "prevention",
     "mined",
     "recorded",

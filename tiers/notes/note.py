@@ -26,14 +26,15 @@ _SPELLINGS = {
     "updated": ("updated", "updated_at", "modified", "date_modified", "last_updated"),
     "pinned": ("pinned", "pin"),
     "paths": ("paths", "path", "globs"),
+    "symbols": ("symbols", "symbol"),
 }
 _ORIGINS: tuple[Origin, ...] = get_args(Origin)
 _HEADING = re.compile(r"^ {0,3}#{1,6}[ \t]+(.+)$|^(\S.*)\n={3,}[ \t]*$", re.M)
 # Retractions were once stored as rules that opened so.
 _OLD_RETRACTION = "No longer applies: "
 ID = re.compile(r"\w[\w.-]{0,63}")
-# A note of up to this many characters is one passage.
-WHOLE = 700
+# A note of up to this many characters is one passage. A decision is no use in part.
+WHOLE, WHOLE_DECISION = 700, 1300
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Details(TypedDict, total=False):
     agent: str
     task: str
     status: str
-    # Of a reflection or a validation.
+    # Of a reflection or a validation. A local decision has its branch too.
     session: str
     branch: str
     # Of a theme: where its change goes, in place of which `line`, and when it was made.
@@ -100,6 +101,8 @@ class Note:
     tags: tuple[str, ...] = ()
     agents: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
+    symbols: tuple[str, ...] = ()
+    is_decision: bool = False
     related: tuple[str, ...] = ()
     triggers: tuple[str, ...] = ()
     has_importance: bool = False
@@ -123,8 +126,17 @@ class Note:
         return self.pinned or self.has_persons_guard
 
     @property
+    def reach(self) -> tuple[tuple[str, ...], ...]:
+        """Whom and what it is for. Notes that differ in this neither repeat nor contradict."""
+        return self.agents, self.paths, self.symbols
+
+    @property
+    def is_one_passage(self) -> bool:
+        return len(self.text) <= (WHOLE_DECISION if self.is_decision else WHOLE)
+
+    @property
     def statements(self) -> list[str]:
-        if self.origin and len(self.text) <= WHOLE and "\n" not in self.text:
+        if (self.origin or self.is_decision) and self.is_one_passage and "\n" not in self.text:
             return [self.text]
         return statements_in(self.text)
 
@@ -175,6 +187,7 @@ def parse_note(data: bytes, path: str, place: Place, modified: float) -> Note | 
     if not agents and place.tier == "semantic":
         agents = get("agent")
     guard, was = read_guard(get, warnings), get("was")
+    symbols = values.as_list(get("symbols"))
     details = {k: values.as_text(fields[k]) for k in Details.__annotations__ if fields.get(k)}
     return Note(
         id=given_id if ID.fullmatch(given_id) else path_id(place),
@@ -197,6 +210,8 @@ def parse_note(data: bytes, path: str, place: Place, modified: float) -> Note | 
         tags=values.as_tags(get("tags")),
         agents=values.as_list(agents),
         paths=values.as_list(get("paths")),
+        symbols=symbols,
+        is_decision=bool(symbols) or values.as_text(get("kind")).lower() == "decision",
         related=values.as_list(get("related")) + values.as_list(get("aliases")),
         triggers=values.as_list(get("triggers")),
         has_importance=bool(get("importance")),

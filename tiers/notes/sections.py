@@ -24,7 +24,7 @@ class Section:
 
 def sections_of(note: Note) -> list[Section]:
     text = without_comments(note.text).strip() or note.title
-    if len(text) <= WHOLE or note.tier != "semantic":
+    if len(text) <= WHOLE or note.is_one_passage or note.tier != "semantic":
         if note.titled and note.title.rstrip("…") not in text:
             text = f"{note.title}\n{text}"
         return [Section(key=note.id, text=text)]

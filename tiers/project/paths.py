@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from tiers import __version__
+from tiers.system import IS_WINDOWS
 from tiers.system.errors import TiersError
 from tiers.system.files import is_within, read_text, try_to_write
 
@@ -129,6 +130,12 @@ class Project:
         if is_within(path, self.root):
             return os.path.relpath(path, self.root)
         return path
+
+    def name_of(self, path: str) -> str:
+        """A file as the repository names it, however a host spelled the way to it."""
+        if IS_WINDOWS or (os.path.isabs(path) and not is_within(path, self.root)):
+            path = os.path.realpath(path)
+        return self.shown(path).replace(os.sep, "/").encode(errors="replace").decode()
 
     def branch(self) -> str:
         """Return the branch that is checked out, or nothing."""

@@ -79,6 +79,7 @@ class Settings:
     daily_calls: int = _personal(40, "Model calls a day at most, for each project")
     batch_turns: int = _personal(5, "Ordinary turns gathered for one background call")
     context_messages: int = _personal(10, "Earlier messages that a brief includes")
+    learn_from_commits: bool = _personal(True, "Whether the model reads commit messages")
     window_tokens: int = _personal(32_000, "Tokens in one brief and its reply, at most")
     window_trim: float = _share(0.2, "Share of the oldest turns dropped from a full window")
     embed_model: str = _personal("", "The ONNX sentence model, by name or folder; empty is off")

@@ -33,6 +33,11 @@ class Move:
 
 
 @dataclass(frozen=True)
+class ShareAll:
+    notes: list[Note]
+
+
+@dataclass(frozen=True)
 class Load:
     """Make a candidate knowledge."""
 
@@ -108,7 +113,7 @@ class Improve:
 
 
 _OnNote = Move | Load | Disarm | Mend | Merge
-Effect = _OnNote | Supersede | Enforce | Prevent | EditFile | Improve
+Effect = _OnNote | ShareAll | Supersede | Enforce | Prevent | EditFile | Improve
 
 
 def apply(revision: Revision, effect: Effect, text: str) -> None:
@@ -118,6 +123,9 @@ def apply(revision: Revision, effect: Effect, text: str) -> None:
             _edit_file(revision, effect, text)
         case Improve(theme):
             _improve(revision, theme, text)
+        case ShareAll(notes):
+            for own in notes:
+                apply(revision, Move(own, "shared"), "")
         case Supersede():
             _supersede(revision, effect)
         case Enforce(file, line, guard):

@@ -32,6 +32,7 @@ _FINDERS = (
     guarding.guards_without_a_line,
     guarding.guards_for_guides,
     sharing.rules_to_share,
+    sharing.decisions_to_share,
     guarding.guards_to_share,
     sharing.lessons_to_share,
     improving.from_themes,

@@ -42,7 +42,7 @@ def find_pairs(notes: list[Note]) -> list[Pair]:
             for other, text, is_other_short in (seen[n] for n in _partners(words, by_term)):
                 if other is note or not (is_short or is_other_short):
                     continue
-                if (other.agents, other.paths) != (note.agents, note.paths):
+                if other.reach != note.reach:
                     continue
                 if (relation := _relation(text, statement)) is not Relation.DISTINCT:
                     pair = Pair(relation, other, text, note, statement)

@@ -20,6 +20,7 @@ _KINDS = {
     "guard": ("Rules to enforce", 4),
     "prevent": ("Errors to prevent", 5),
     "share": ("Rules and lessons that only you have", 3),
+    "decisions": ("Decisions that only you have", 5),
     "guide": ("Instruction files", 4),
     "merge": ("Duplicates", 3),
     "load": ("Remarks that do not load yet", 1),

@@ -16,13 +16,15 @@ from functools import cached_property
 from pathlib import Path
 
 from tiers import hosts
+from tiers.code.definitions import own_name
+from tiers.code.history import COMMITS, changes_naming, code_only
+from tiers.code.places import places_of
+from tiers.notes.globs import covers
 from tiers.notes.note import Note
 from tiers.project.paths import Project, find_project
 from tiers.system.files import read_text
 from tiers.system.processes import git
 
-_COMMITS = 500
-_MOST_SYMBOLS = 300
 _PATH = re.compile(
     r"(?<![\w/.:~$@*{<-])(?:\./)?((?:[\w.-]+/)+(?:[\w.-]*\w)?|[\w-]+\.[a-z]{1,5})(?![\w/*{<(-])"
 )
@@ -40,7 +42,6 @@ _EXPECTS_ABSENCE = re.compile(
     r"|legacy|e\.g|example|such as|create[sd]?|add|will|would|planned|todo|generate[sd]?|writes"
     r"|outputs?|never|don't|do not|no)\b"
 )
-_RENAMES = ("-M", "--diff-filter=R", "--name-status", "-z")
 
 
 @dataclass(frozen=True)
@@ -56,8 +57,12 @@ class Stale:
 
 def find_stale(project: Project, notes: Iterable[Note]) -> list[Stale]:
     checkout = _Checkout(project)
-    found, symbols = [], []
+    found, symbols, decisions = [], [], []
     for note in notes:
+        # A decision also names what was rejected, so only the code that it is tied to counts.
+        if note.is_decision:
+            decisions += [note] if note.scope != "user" else []
+            continue
         is_exempt = note.scope == "user" or note.origin == "retraction"
         if is_exempt or not re.search(r"`|\w[/.]\w", note.text):
             continue
@@ -73,6 +78,7 @@ def find_stale(project: Project, notes: Iterable[Note]) -> list[Stale]:
     gone = checkout.removed_symbols({stale.name for stale in symbols})
     ignored = checkout.ignored({stale.name for stale in found})
     found = [s for s in found if s.name not in ignored] + [s for s in symbols if s.name in gone]
+    found += checkout.without_their_code(decisions)
     return list({(stale.note.id, stale.name): stale for stale in found}.values())
 
 
@@ -90,7 +96,7 @@ def stale_everywhere(project: Project, notes: Iterable[Note]) -> list[Stale]:
 class _Checkout:
     def __init__(self, project: Project) -> None:
         self._root = Path(project.root)
-        self._outside_store = ("--", ".", f":!{project.store_name}")
+        self._project = project
 
     def missing(self, statement: str, note: Note) -> Iterator[str]:
         """Yield the paths, scripts and make targets that a statement names and that are gone."""
@@ -106,6 +112,18 @@ class _Checkout:
             if not is_open or self._was_script(match[2]):
                 yield match[0].strip("` ")
 
+    def without_their_code(self, decisions: list[Note]) -> Iterator[Stale]:
+        """Yield the decisions whose symbols were all removed, or with none, whose files were."""
+        placed = {place.note for place in places_of(self._project, decisions) if place.file}
+        adrift = [note for note in decisions if note.id not in placed]
+        gone = self.removed_symbols({own_name(s) for note in adrift for s in note.symbols} - {""})
+        for note in adrift:
+            lost = [symbol for symbol in note.symbols if own_name(symbol) in gone]
+            if not note.symbols and not any(_covers_any(g, self._present) for g in note.paths):
+                lost = [glob for glob in note.paths if _covers_any(glob, self._past_parts)]
+            if lost:
+                yield Stale(note, note.text, lost[0])
+
     def _was_script(self, name: str) -> bool:
         key, files = f'"{name}":', ("--", "*package.json")
         if key in self._git("diff", "--no-ext-diff", "--no-textconv", "-U0", "HEAD", *files):
@@ -118,20 +136,11 @@ class _Checkout:
         if not names:
             return set()
         wanted = "\n".join(names)
-        code = (*self._outside_store, ":!*.md")
-        present = self._git(
-            "grep", "-ohwFI", "--untracked", "--no-textconv", "-f", "-", *code, stdin=wanted
-        )
-        absent = sorted(names - set(present.split()))[:_MOST_SYMBOLS]
-        if not absent:
-            return set()
-        patch = ("-U0", "--no-ext-diff", "--no-textconv", "-G", "|".join(absent))
-        recent = self._git("rev-list", f"-n{_COMMITS}", "HEAD")
-        changes = self._git("diff", *patch, "HEAD", *code)
-        log = ("log", "--no-walk", "--stdin", "--no-show-signature", "--format=")
-        changes += self._git(*log, *patch, *code, stdin=recent)
+        grep = ("grep", "-ohwFI", "--untracked", "--no-textconv", "-f", "-")
+        absent = names - set(self._git(*grep, *code_only(self._project), stdin=wanted).split())
+        changes = changes_naming(self._project, absent)
         removed = "\n".join(re.findall(r"(?m)^-(?!--).*", changes))
-        return set(absent).intersection(re.findall(r"\w+", removed))
+        return absent.intersection(re.findall(r"\w+", removed))
 
     def ignored(self, names: set[str]) -> set[str]:
         """Return the names that git ignores, since build output and local settings come and go."""
@@ -175,7 +184,7 @@ class _Checkout:
     def _past_parts(self) -> frozenset[str]:
         deletions = ("--diff-filter=D", "--no-renames", "--name-only", "-z")
         names = self._git("diff", *deletions, "--cached")
-        names += self._git("log", f"-n{_COMMITS}", "--no-show-signature", "--format=", *deletions)
+        names += self._git("log", f"-n{COMMITS}", "--no-show-signature", "--format=", *deletions)
         deleted = frozenset(name.strip() for name in names.split("\0"))
         return _partial_paths(deleted | (self._listed - self._present))
 
@@ -216,44 +225,13 @@ class _Checkout:
         return git(str(self._root), *arguments, stdin=stdin) or ""
 
 
+def _covers_any(glob: str, names: frozenset[str]) -> bool:
+    return glob in names or any(covers(glob, name) for name in names)
+
+
 def _partial_paths(files: frozenset[str]) -> frozenset[str]:
     """Every run of a path's parts, since notes often leave out the folders in front."""
     split = (name.split("/") for name in files)
     return frozenset(
         "/".join(p[a:b]) for p in split for a in range(len(p)) for b in range(a + 1, len(p) + 1)
     )
-
-
-class Renames:
-    """Where the files and folders that notes name have moved to, according to git."""
-
-    def __init__(self, project: Project) -> None:
-        self._root = project.root
-
-    def new_name(self, name: str) -> str:
-        """Return what to write in place of a path, or nothing unless one answer is clear."""
-        old = name.strip("/")
-        found = set()
-        for before, after in self._moves.items():
-            if f"/{old}/" not in f"/{before}/":
-                continue
-            above, _, below = f"/{before}/".partition(f"/{old}/")
-            if not f"{after}/".endswith(f"/{below}"):
-                continue
-            # A note that left out the folders in front may go on doing so.
-            found.add(f"/{after}/".removesuffix(f"/{below}").removeprefix(f"{above}/").lstrip("/"))
-        if len(found) != 1:
-            return ""
-        return found.pop() + name[len(name.rstrip("/")) :]
-
-    @cached_property
-    def _moves(self) -> dict[str, str]:
-        """Return each old path with the path that the file has now."""
-        log = ("log", f"-n{_COMMITS}", "--no-show-signature", "--format=", *_RENAMES)
-        listed = (git(self._root, *command) for command in (("diff", *_RENAMES, "HEAD"), log))
-        fields = "".join(filter(None, listed)).split("\0")
-        moves: dict[str, str] = {}
-        # Newest first, so a later move of the same file is already known.
-        for before, after in zip(fields[1::3], fields[2::3], strict=False):
-            moves.setdefault(before, moves.get(after, after))
-        return {old: new for old, new in moves.items() if Path(self._root, new).exists()}

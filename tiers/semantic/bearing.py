@@ -47,6 +47,8 @@ def bearing_of(
         for remark in remarks
         if remark.change != revision.change.id and _is_same_remark(remark, operation)
     ]
+    # One remark may give both a rule for every task and a decision about some code.
+    earlier = [note for note in earlier if not note or note.is_decision == operation.is_decision]
     if earlier and not any(earlier):
         return None
     made = [note for note in earlier if note and note.origin != RETRACTION]
@@ -127,11 +129,14 @@ def _add_others(
 def _is_for_the_same(match: Match, operation: Operation) -> bool:
     """A rule for other paths, agents or people neither repeats nor contradicts this one."""
     note, fields = match.note, operation.fields
-    if note.on_request:
+    if note.on_request or note.is_decision != operation.is_decision:
+        return False
+    # A model names the decision that it changes. Word rules cannot weigh so long a text.
+    if note.is_decision and operation.author == "model" and match.relation is not Relation.SAME:
         return False
     # Someone who talks names no paths, so their words bear on a note for any.
     paths = fields.get("paths", () if operation.is_by_person else note.paths)
-    if (note.paths, note.agents) != (paths, fields.get("agents", ())):
+    if note.reach != (fields.get("agents", ()), paths, fields.get("symbols", ())):
         return False
     is_widened = operation.is_by_person and operation.scope not in ("local", note.scope)
     # Only a local note that says nothing else can be moved to where the repeat is wanted.

@@ -32,11 +32,13 @@ _RECORDING = (
     "When the user says something that should hold beyond this task (a preference, convention, "
     "correction or fact about their set-up, even as an aside), save it at once, unasked, then "
     "carry on: `tiers remember 'ONE SENTENCE' --quote 'THEIR EXACT WORDS'`. If it bans a command "
-    "or a file's editing, add `--guard 'COMMAND'` or `--guard-path GLOB`. When they take back or "
+    "or a file's editing, add `--guard 'COMMAND'` or `--guard-path GLOB`. For a choice about one "
+    "function that its code will not explain, give the reason and add `--symbol NAME`. When "
+    "they take back or "
     "change a note above: `tiers forget ID --quote 'THEIR EXACT WORDS'`, and save any new rule. "
     "Never for one-off orders."
 )
-_LEFT_OUT = "{} more notes or parts did not fit, or are for certain paths; search finds them."
+_LEFT_OUT = "{} more notes or parts did not fit, or come with certain code; search finds them."
 _TAKEN_BACK = "an instruction file says this, but the user has taken it back"
 _MOST_TAKEN_BACK = 5
 _HALF_LIFE_DAYS = 30
@@ -116,7 +118,9 @@ def _taken_back(index: Index, instructions: Instructions) -> list[str]:
 
 def _line(section: IndexedSection) -> str:
     marks = caveats(section.stale)
-    if section.is_scoped:
+    if section.subject:
+        marks.append(section.subject)
+    elif section.is_scoped:
         marks.append(f"for {', '.join(section.paths.split())}")
     return entry(section.id, section.text, marks)
 

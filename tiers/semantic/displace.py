@@ -120,7 +120,7 @@ def _inherit(revision: Revision, old: Note, newer: Note, author: Author) -> Note
         return newer
     kept: dict[str, object] = {
         name: getattr(old, name)
-        for name in ("pinned", "tags", "agents", "paths")
+        for name in ("pinned", "tags", "agents", "paths", "symbols")
         if getattr(old, name) and not getattr(newer, name)
     }
     if old.importance != DEFAULT_IMPORTANCE and not newer.has_importance:

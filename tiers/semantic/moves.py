@@ -26,6 +26,8 @@ def moved_to(revision: Revision, note: Note, scope: Scope) -> Note:
     if note.scope == scope:
         return note
     fields: dict[str, object] = {"status": None}
+    if note.is_decision:
+        fields["branch"] = None
     if note.origin == "mined" and scope == "shared":
         # What fails on this machine may work on a teammate's.
         fields |= Guard().front_matter()
@@ -54,6 +56,17 @@ def limited_to(revision: Revision, note: Note, globs: Sequence[str]) -> Note:
     fields = {"paths": paths or None, "path": None, "globs": None}
     note = revision.set_fields(_knowledge(revision, note), fields)
     revision.log(note, "limited" if paths else "widened")
+    return note
+
+
+def tied_to(revision: Revision, note: Note, names: Sequence[str]) -> Note:
+    """Make a note a decision about some symbols; with none, an ordinary note again."""
+    symbols = tuple(filter(None, map(str.strip, names)))
+    if note.symbols == symbols and note.is_decision == bool(symbols):
+        return note
+    fields = {"kind": "decision" if symbols else None, "symbols": symbols or None, "symbol": None}
+    note = revision.set_fields(_knowledge(revision, note), fields)
+    revision.log(note, "limited" if symbols else "widened")
     return note
 
 

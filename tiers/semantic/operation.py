@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Final, Literal
 
@@ -15,6 +15,7 @@ HABIT: Final = "habit"
 MENTIONED: Final = "mentioned"
 INFERRED: Final = "inferred"
 RETRACTION: Final = "retraction"
+FROM_COMMIT: Final = "commit"
 
 # A `person` gave a command, and a `reviewer` accepted this very change in `optimize`.
 Author = Literal["reviewer", "person", "agent", "model", "rules"]
@@ -51,5 +52,14 @@ class Operation:
         return self.author in PEOPLE
 
     @property
+    def is_decision(self) -> bool:
+        return "kind" in self.fields
+
+    @property
     def last_said(self) -> str:
         return max(source.at for source in self.sources)
+
+
+def decision_fields(symbols: Sequence[str], branch: str) -> dict[str, object]:
+    """Return the front matter that makes a note a decision. `optimize` groups them by branch."""
+    return {"kind": "decision", "symbols": tuple(symbols), "branch": branch}

@@ -7,11 +7,13 @@ from math import log, pow
 from tiers.index.index import Index
 from tiers.index.knowledge import (
     IndexedSection,
+    sections_about,
+    sections_covering,
     sections_matching,
     uses_of,
 )
 from tiers.index.refresh import refresh
-from tiers.semantic.by_path import Recalled, covering, recall_limit, recalled
+from tiers.semantic.by_path import ROOM, Recalled, by_fit, first_few
 from tiers.semantic.render import is_for
 from tiers.system import limits
 from tiers.text.terms import fts_query, is_cjk, terms
@@ -27,10 +29,11 @@ _BAR, _TRIGGER_BAR = 0.8, 0.12
 _SHORT_PROMPT_WORDS = 12
 _LEAST_SIZE = 40
 _POOL = 30
+_BETWEEN_NAMES = dict.fromkeys(map(ord, ".,:;!?)[]{}<>'\"=#*"), " ")
 
 
-def for_prompt(index: Index, prompt: str, agent: str, seen: set[str]) -> Recalled:
-    """Keys and entries, best first."""
+def for_prompt(index: Index, prompt: str, agent: str, seen: set[str]) -> tuple[Recalled, list[str]]:
+    """Return keys and entries, best first, and the keys of all decisions that it may bear on."""
     refresh(index, "semantic")
     size = max(index.get("size:semantic") or 0, _LEAST_SIZE)
     if len(prompt) < 3000:
@@ -38,24 +41,33 @@ def for_prompt(index: Index, prompt: str, agent: str, seen: set[str]) -> Recalle
     else:
         text = f"{prompt[:2000]} {prompt[-1000:]}"
     weights = _weights(index, list(dict.fromkeys(terms(text)))[:200], size)
-    named = [word.strip("@`'\",.:;()") for word in text.split() if "/" in word or "." in word[:-1]]
-    found = []
-    if named:
-        found = covering(index, named[:20], agent, seen)
-    bar = _bar(size, text)
     telling = [term for term, weight in weights.items() if weight > _EVERYDAY_WEIGHT]
-    if telling:
-        pool = sections_matching(index, fts_query(telling), _POOL)
-        scored = [(_score(weights, s), s) for s in pool]
-        scored = [(score, s) for score, s in scored if score >= bar and is_for(s.agents, agent)]
-        found += [recalled(section) for section in _best(scored) if section.key not in seen]
-    return list(dict(found).items())[: recall_limit(index)]
+    pool = sections_matching(index, fts_query(telling), _POOL) if telling else []
+    scored = sorted(((_score(weights, s), s) for s in pool), key=lambda pair: -pair[0])
+    scored = [(score, section) for score, section in scored if is_for(section.agents, agent)]
+    fitting = [section.key for _, section in scored if section.subject]
+    bar = max(_bar(size, text), 0.7 * scored[0][0] if scored else 0)
+    found = by_fit(_named_in(index, text), fitting) + [s for score, s in scored if score >= bar]
+    new = [
+        section for section in found if section.key not in seen and is_for(section.agents, agent)
+    ]
+    # Room is left for what comes with the first file.
+    return first_few(index, new, ROOM // 2), fitting
 
 
-def _best(scored: list[tuple[float, IndexedSection]]) -> list[IndexedSection]:
-    """Return the sections that come near the top score, best first."""
-    scored.sort(key=lambda pair: -pair[0])
-    return [section for score, section in scored if score >= 0.7 * scored[0][0]]
+def _named_in(index: Index, text: str) -> list[IndexedSection]:
+    """Return the sections for the symbols and the files that a prompt names."""
+    names = []
+    for word in text.translate(_BETWEEN_NAMES).split():
+        name = word.strip("`(")
+        # A plain word may be a function's name by chance.
+        if name != word or not name.isalpha() or not name[1:].islower():
+            names.append(name.partition("(")[0])
+    found = sections_about(index, names[:200]) if names else []
+    files = [word.strip("@`'\",.:;()") for word in text.split() if "/" in word or "." in word[:-1]]
+    for name in files[:20]:
+        found += sections_covering(index, index.project.name_of(name))
+    return found
 
 
 def _score(weights: dict[str, float], section: IndexedSection) -> float:

@@ -11,8 +11,8 @@ from tiers.notes.kinds import Scope
 from tiers.notes.note import Note
 from tiers.redaction.redact import MASK, redact
 from tiers.revision import Fields, revising
-from tiers.semantic.moves import limited_to, moved_to, pinned
-from tiers.semantic.operation import Operation
+from tiers.semantic.moves import limited_to, moved_to, pinned, tied_to
+from tiers.semantic.operation import Operation, decision_fields
 from tiers.semantic.update import Applied, Updater
 from tiers.state.annotations import Annotation
 from tiers.state.changes import Step
@@ -30,7 +30,11 @@ def remember(
     scope: Scope = "local",
     fields: Fields | None = None,
     guard: Guard | None = None,
+    symbols: Sequence[str] = (),
 ) -> Applied:
+    if symbols:
+        branch = workspace.project.branch() if scope == "local" else ""
+        fields = {**(fields or {}), **decision_fields(symbols, branch)}
     with revising(workspace, "remember") as revision:
         applied = Updater(revision).apply(commanded(text, scope, fields or {}, guard or Guard()))
     assert applied
@@ -81,14 +85,17 @@ def adjust(
     scope: Scope | None,
     is_pinned: bool | None,
     paths: Sequence[str] | None,
+    symbols: Sequence[str] | None = None,
 ) -> tuple[Note, list[Step]]:
-    """Change a note's scope, pin or paths, where each is given, as one change."""
+    """Change a note's scope, pin, paths or symbols, where each is given, as one change."""
     with revising(workspace, "edit") as revision:
         note = workspace.find(name)
         if is_pinned is not None:
             note = pinned(revision, note, is_pinned)
         if paths is not None:
             note = limited_to(revision, note, paths)
+        if symbols is not None:
+            note = tied_to(revision, note, symbols)
         if scope:
             note = moved_to(revision, note, scope)
     return note, revision.change.steps

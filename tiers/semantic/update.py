@@ -188,6 +188,7 @@ class Updater:
         self._reinforce(note, operation)
         note = self._with_guard(note, operation.annotation.guard, operation.author)
         extra = dict(operation.fields) if operation.is_by_person else {}
+        extra.pop("branch", None)
         if float(str(extra.get("importance", 1))) <= note.importance:
             extra.pop("importance", None)
         if note.status == "candidate" and origin == STATED:

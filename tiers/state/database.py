@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from tiers.state.annotations import Annotations
     from tiers.state.calls import Calls
     from tiers.state.changes import Changes
+    from tiers.state.commits import Commits
     from tiers.state.cursors import Cursors
     from tiers.state.decisions import Decisions
     from tiers.state.drafts import Drafts
@@ -41,6 +42,7 @@ class State:
     cursors: Cursors
     messages: Messages
     sessions: Sessions
+    commits: Commits
     summaries: Summaries
     memories: Memories
     sources: Sources

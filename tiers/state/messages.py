@@ -52,7 +52,8 @@ class Messages(Queries):
         """Copy in turns, each with whether it is to be learned from. Known ones are left alone."""
         marks = ", ".join(f":{name}" for name in _COLUMNS.split(", "))
         self._db.executemany(
-            f"INSERT OR IGNORE INTO messages ({_COLUMNS}, learned) VALUES ({marks}, :learned)",
+            f"INSERT OR IGNORE INTO messages ({_COLUMNS}, learned, is_choice) "
+            f"VALUES ({marks}, :learned, :context = '{PLAN}')",
             (vars(turn) | {"learned": UNLEARNED if teaches else DONE} for turn, teaches in turns),
         )
 
@@ -151,6 +152,15 @@ class Messages(Queries):
         """Record that a model failed on a turn by itself, and return how often it has."""
         self._db.execute("UPDATE messages SET failures = failures + 1 WHERE id = ?", (turn.id,))
         return int(self._value("SELECT failures FROM messages WHERE id = ?", turn.id))
+
+    def mark_choices(self, ids: Iterable[int], is_waiting: bool) -> None:
+        """Mark messages that may settle something about the code, until they are read for that."""
+        rows = ((is_waiting, turn_id) for turn_id in ids)
+        self._db.executemany("UPDATE messages SET is_choice = ? WHERE id = ?", rows)
+
+    def choices(self) -> list[Turn]:
+        clause = f"is_choice AND text != '' AND agent = '' AND context NOT IN {AMONG} ORDER BY id"
+        return self._turns(clause, listed(WITHHELD))
 
     def failed_keys(self) -> list[str]:
         return self._column(f"SELECT key FROM messages WHERE learned < {DONE} AND failures > 0")

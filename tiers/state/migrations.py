@@ -79,6 +79,9 @@ CREATE TABLE sessions (
 INSERT INTO sessions (transcript, id, branch, ended, is_main, tokens)
     SELECT transcript, max(session), '', max(at), max(agent = ''), 0 FROM messages
     GROUP BY transcript;
+ALTER TABLE messages ADD COLUMN is_choice INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX messages_with_choices ON messages (id) WHERE is_choice;
+CREATE TABLE commits (message TEXT PRIMARY KEY);
 CREATE INDEX tool_calls_by_session ON tool_calls (session);
 REPLACE INTO meta SELECT 'calls_before_sessions', count(*) FROM calls;
 """

@@ -9,6 +9,8 @@ from dataclasses import dataclass, fields
 from tiers.state.sql import AMONG, Queries, listed
 from tiers.system.clock import now
 
+_COMMIT = "commit:"
+
 
 @dataclass(frozen=True)
 class Source:
@@ -23,6 +25,10 @@ class Source:
     tool_use_id: str | None = None
     quote: str = ""
     at: str = ""
+
+    @property
+    def commit(self) -> str | None:
+        return self.key.removeprefix(_COMMIT) if self.key.startswith(_COMMIT) else None
 
 
 @dataclass(frozen=True)
@@ -97,7 +103,7 @@ class Sources(Queries):
 
 
 def count_mentions(sources: list[Source]) -> int:
-    return len({source.mention for source in sources})
+    return len({source.mention for source in sources if not source.commit})
 
 
 def count_sessions(sources: list[Source]) -> int:
@@ -108,3 +114,7 @@ def count_sessions(sources: list[Source]) -> int:
 def command_source(quote: str, session: str | None = None) -> Source:
     key = os.urandom(8).hex()
     return Source(key, key, session, quote=quote[:400], at=now())
+
+
+def commit_source(commit: str, quote: str, at: str) -> Source:
+    return Source(_COMMIT + commit, commit, quote=quote[:400], at=at)

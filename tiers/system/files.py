@@ -27,12 +27,13 @@ def write_text(path: str, text: str, append: bool = False) -> None:
         file.write(text.encode("utf-8", "replace"))
 
 
-def try_to_write(path: str, text: str, append: bool = False) -> None:
+def try_to_write(path: str, text: str, append: bool = False) -> bool:
     """Write what is better lost, as on a full disk, than the cause of a failure."""
     try:
         write_text(path, text, append)
     except OSError:
-        pass
+        return False
+    return True
 
 
 def read_limited(path: str, most: int = FILE_BYTES, may_wait: bool = False) -> bytes:

@@ -66,7 +66,7 @@ def guard_records(workspace: Workspace) -> list[GuardRecord]:
 
 
 def met_by(workspace: Workspace, command: str) -> Meeting:
-    hits = hits_for_command(arm_guards(workspace.index), command)
+    hits = hits_for_command(arm_guards(workspace.index).guards, command)
     ids = {hit.guard.id for hit in hits}
     records = [record for record in guard_records(workspace) if record.id in ids]
     return Meeting(records, reason(hits) if hits else "")

@@ -11,6 +11,7 @@ from collections import defaultdict
 from dataclasses import asdict
 from datetime import date
 
+from tiers.code.places import files_of
 from tiers.state.sources import count_mentions
 from tiers.system.atomic import write_atomically
 from tiers.system.errors import TiersError
@@ -57,6 +58,7 @@ def _memories(workspace: Workspace) -> list[dict[str, object]]:
     sources, counted = state.sources.by_memory(), workspace.tallies()
     stale = state.memories.stale_reasons(workspace.project.worktree)
     fit = fit_of(workspace)
+    files = files_of(workspace.project, [n for n in workspace.notes("semantic") if n.is_decision])
     events = defaultdict(list)
     for entry in reversed(state.changes.entries(limit=-1)):
         for step in entry.steps:
@@ -71,7 +73,8 @@ def _memories(workspace: Workspace) -> list[dict[str, object]]:
         found.append(
             {
                 **fields_of(note, *_SHOWN),
-                "kind": _KINDS.get(note.tier, note.status),
+                "kind": "decision" if note.id in files else _KINDS.get(note.tier, note.status),
+                "files": files.get(note.id, ()),
                 "path": workspace.project.shown(note.path),
                 "loads": note.id in fit.whole,
                 "misfit": fit.misfit(note.id),

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 from typing import Any
 
+from tiers.index.knowledge import sections_covering
+from tiers.index.places import place_decisions
 from tiers.notes.note import Note
 from tiers.project.paths import Project
 from tiers.state.changes import Entry
@@ -78,8 +81,10 @@ def fields_of(record: object, *names: str) -> dict[str, Any]:
 def described(note: Note, sources: list[Source], loads: bool) -> dict[str, Any]:
     """The JSON form of a memory, which scripts rely on: fields may be added, but never changed."""
     own = "id tier status scope title text path tags importance pinned created updated".split()
+    own += ["paths", "symbols"]
     return {
         **fields_of(note, *own),
+        "kind": "decision" if note.is_decision else None,
         "loads": loads,
         "mentions": count_mentions(sources),
         "sources": list(map(_cited, sources)),
@@ -87,7 +92,20 @@ def described(note: Note, sources: list[Source], loads: bool) -> dict[str, Any]:
 
 
 def _cited(source: Source) -> dict[str, Any]:
-    return fields_of(source, "session", "transcript", "uuid", "line", "tool_use_id", "quote", "at")
+    return fields_of(source, *"session transcript uuid line tool_use_id commit quote at".split())
+
+
+def notes_about(workspace: Workspace, path: str) -> list[tuple[Note, list[Source]]]:
+    """Return the notes that come with a file, or with the files in a folder, decisions first."""
+    index, project = workspace.index, workspace.project
+    place_decisions(index, is_forced=True)
+    names = [project.name_of(path)]
+    if os.path.isdir(path):
+        listed = git(project.root, "--literal-pathspecs", "ls-files", "-z", "--", *names) or ""
+        names = list(filter(None, listed.split("\0")))
+    ids = dict.fromkeys(section.id for name in names for section in sections_covering(index, name))
+    notes = sorted(map(workspace.find, ids), key=lambda n: (not n.is_decision, n.created))
+    return [(note, workspace.state.sources.of(note.id)) for note in notes]
 
 
 def most_repeated(workspace: Workspace, ids: set[str]) -> list[tuple[Note, int]]:

@@ -16,6 +16,7 @@ from tiers.guards.arming import arm_guards
 from tiers.index.catalog import each_note
 from tiers.index.expand import expand_knowledge
 from tiers.index.indexer import SETTLING_SECONDS
+from tiers.index.places import place_decisions
 from tiers.learning.jobs.extract import read
 from tiers.project import inbox
 from tiers.project.activity import USAGE_FOLDER, forget_error, log_failure, report_health
@@ -46,6 +47,7 @@ _TOLD = {
     "retracted": "Retired",
     "overridden": "No longer loading",
     "disarmed": "Agents are no longer stopped before",
+    "limited": "Now given only with its code:",
     "recorded": "Recorded the lesson",
     "guarded": "Agents will be stopped once before",
 }
@@ -109,7 +111,7 @@ def _round(
     learned = run.finish(run.think(in_foreground, offline, advance))
     record_sessions(workspace)
     _mark_stale(workspace, in_foreground)
-    prepare_for_hooks(workspace)
+    prepare_for_hooks(workspace, in_foreground)
     _forget_old_hook_files(project)
     _forget_removed_worktrees(workspace)
     tell_once(workspace)
@@ -144,7 +146,7 @@ def _read_all(workspace: Workspace, transcripts: list[str], progress: Progress) 
                 log_failure(workspace.project, "transcripts", error)
 
 
-def prepare_for_hooks(workspace: Workspace) -> None:
+def prepare_for_hooks(workspace: Workspace, is_forced: bool = False) -> None:
     """Do now what the next hook or search would otherwise have to."""
     time.sleep(SETTLING_SECONDS)
     workspace.refresh()
@@ -152,6 +154,7 @@ def prepare_for_hooks(workspace: Workspace) -> None:
     if embedder := workspace.embedder:
         expand_knowledge(workspace.index, embedder)
     prepare_lessons(workspace.index)
+    place_decisions(workspace.index, is_forced)
     arm_guards(workspace.index)
     load(workspace.index, hosts.DEFAULT, "main")
 
@@ -206,7 +209,7 @@ def _tell(project: Project, learned: Learned) -> None:
     gone = {step.memory for step in learned.steps if step.verb == "merged"}
     for step in learned.steps:
         if step.verb in _TOLD and step.memory not in gone:
-            if step.verb in ("retracted", "overridden", "disarmed"):
+            if step.verb in ("retracted", "overridden", "disarmed", "limited"):
                 remedy = f"tiers undo {learned.change}"
             else:
                 remedy = f"tiers forget {step.memory}"

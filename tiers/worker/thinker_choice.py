@@ -18,6 +18,10 @@ _SIZE_HINT = (
     "Your thinker uses a small model, as it did before. Tiers is measured only with a larger one, "
     "which costs more; to change, run `tiers init --model {}`."
 )
+_COMMITS_HINT = (
+    "Your thinker now also reads this repository's commit messages, redacted, for the reasons that "
+    "they give. `learn_from_commits = false` turns that off."
+)
 _HOOK_HINT = (
     "Run `tiers init` again to add one new hook. It turns on guards, which stop a known mistake "
     "before it runs, and lets the agent record what you say with no permission prompt."
@@ -41,6 +45,7 @@ def choose_thinker(
     if thinker:
         save_setting(path, "thinker", thinker)
         workspace.state.meta.set("thinker_chosen", "1")
+        workspace.state.meta.set("told:commits", "1")
     if thinker or model:
         # A new thinker gets another try at what an earlier one failed on.
         workspace.state.messages.clear_failures()
@@ -57,6 +62,8 @@ def tell_once(workspace: Workspace) -> None:
     is_small = settings.thinker in ("claude", "codex", "anthropic") and not settings.model
     mid_sized = SIZES.get(settings.thinker, ("NAME",))[0]
     _hint(workspace, "told:size", _SIZE_HINT.format(mid_sized), is_small)
+    is_reading = settings.thinker != "rules" and settings.learn_from_commits
+    _hint(workspace, "told:commits", _COMMITS_HINT, is_reading)
     _hint(workspace, "told:before_tool", _HOOK_HINT, bool(installed_hosts(workspace.state)))
 
 

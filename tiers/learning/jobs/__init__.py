@@ -3,6 +3,7 @@
 from typing import Any
 
 from tiers.learning.jobs.annotate import AnnotateNotes
+from tiers.learning.jobs.commits import ReadCommits
 from tiers.learning.jobs.extract import ExtractKnowledge
 from tiers.learning.jobs.lessons import WriteLessons
 from tiers.learning.jobs.reflect import ReflectOnSessions
@@ -14,6 +15,7 @@ from tiers.workspace import Workspace
 JOBS: list[type[Job[Any, Any]]] = [
     ExtractKnowledge,
     WriteLessons,
+    ReadCommits,
     ReflectOnSessions,
     AnnotateNotes,
     FindThemes,

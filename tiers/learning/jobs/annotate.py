@@ -18,7 +18,7 @@ from tiers.notes.sections import Section, sections_of
 from tiers.revision import Revision
 from tiers.semantic.instructions import lines_for_every_agent
 from tiers.semantic.neighbours import shortlist
-from tiers.semantic.operation import RETRACTION
+from tiers.semantic.operation import FROM_COMMIT, RETRACTION
 from tiers.state.annotations import Annotation, text_key
 from tiers.state.messages import MOST_FAILURES
 from tiers.system.clock import now
@@ -55,7 +55,7 @@ class AnnotateNotes(Job[Unreviewed, ReviewReply]):
         known = self.workspace.state.annotations.by_text_key()
         passages = []
         for note in self._notes.values():
-            if note.triggers and not note.conflicts:
+            if (note.triggers and not note.conflicts) or note.origin == FROM_COMMIT:
                 continue
             for section in sections_of(note):
                 earlier = known.get(text_key(section.text))

@@ -92,6 +92,7 @@ class ExtractKnowledge(Job[Turn, ExtractionReply]):
             if reply.summary:
                 state.summaries.save(PROJECT, reply.summary)
             apply_extraction(revision, found)
+            state.messages.mark_choices(brief.shown.keys() & set(reply.choices), True)
             if not state.messages.count_for_model():
                 drop_unconfirmed_candidates(revision)
 

@@ -11,11 +11,12 @@ from tiers.language.rule_patterns import stands_alone
 from tiers.notes.folders import is_sharing_ignored
 from tiers.notes.note import Note
 from tiers.reflexion.lesson import lesson_of
-from tiers.review.effects import Load, Move
+from tiers.review.effects import Load, Move, ShareAll
 from tiers.review.proposal import Proposal
 from tiers.review.survey import Survey
 from tiers.semantic.operation import HABIT, INFERRED, MENTIONED, RETRACTION, STATED
 from tiers.state.sources import count_mentions
+from tiers.system.processes import git
 from tiers.text.markdown import statements_in
 from tiers.text.width import shorten
 
@@ -37,6 +38,8 @@ def rules_to_share(survey: Survey) -> Iterator[Proposal]:
         is_withdrawal = note.overrides and claim_of(note.text).withdraws
         if note.scope != "local" or note.origin not in (STATED, HABIT, MENTIONED) or is_withdrawal:
             continue
+        if note.is_decision:
+            continue
         if not survey.is_not_lasting(note) and not survey.instructions.covers(note.text):
             doubt = _doubt_about(survey, note)
             yield Proposal(
@@ -50,6 +53,37 @@ def rules_to_share(survey: Survey) -> Iterator[Proposal]:
                 is_question=bool(doubt),
                 weight=_weight(survey, note),
             )
+
+
+def decisions_to_share(survey: Survey) -> Iterator[Proposal]:
+    """Propose to share this branch's decisions together, and those of branches that are gone."""
+    project = survey.project
+    own = [
+        n for n in survey.knowledge if n.is_decision and (n.scope, n.origin) == ("local", STATED)
+    ]
+    if not own or is_sharing_ignored(project):
+        return
+    branch = project.branch()
+    live = (git(project.root, "branch", "--format=%(refname:short)") or "").split()
+    groups = {
+        f"made on {branch or 'this branch'}": [n for n in own if _branch(n) == branch],
+        "from earlier work": [n for n in own if _branch(n) not in (*live, branch)],
+    }
+    for name, notes in groups.items():
+        if not notes:
+            continue
+        what = "the decision" if len(notes) == 1 else f"the {len(notes)} decisions"
+        yield Proposal(
+            kind="decisions",
+            subject=" ".join(sorted(note.id for note in notes)),
+            title=f"Share {what} {name}, to be reviewed beside the code",
+            evidence=[f"[{note.id}] {shorten(note.text, 140)}" for note in notes],
+            effect=ShareAll(notes),
+        )
+
+
+def _branch(note: Note) -> str:
+    return note.details.get("branch", "")
 
 
 def lessons_to_share(survey: Survey) -> Iterator[Proposal]:

@@ -7,13 +7,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+from tiers.code.history import Renames
 from tiers.index.overrides import all_overridden, closest_statement, named_statements, overridden_by
 from tiers.language.relation import DECISIVE, Relation, relate
 from tiers.notes.note import Note
 from tiers.review.effects import Mend, Merge, Retire, Supersede
 from tiers.review.pairs import Pair, find_pairs
 from tiers.review.proposal import Proposal
-from tiers.review.staleness import Renames, Stale, stale_everywhere
+from tiers.review.staleness import Stale, stale_everywhere
 from tiers.review.survey import Survey
 from tiers.semantic.operation import RETRACTION
 from tiers.text.digests import short_digest
@@ -74,7 +75,8 @@ def stale_notes(survey: Survey) -> Iterator[Proposal]:
         by_statement[stale.note.id, stale.statement].append(stale)
     for found in by_statement.values():
         note, statement = found[0].note, found[0].statement
-        moved = {stale.name: renames.new_name(stale.name) for stale in found}
+        # A decision follows its code by itself, so one that is stale has none left.
+        moved = {s.name: "" if note.is_decision else renames.new_name(s.name) for s in found}
         if all(moved.values()) and not survey.is_read_only(note):
             mended = _with_new_names(statement, moved)
             yield Proposal(

@@ -1,0 +1,1 @@
+"""The project's own code: where a name is defined, and what git knows of its past."""

@@ -1,0 +1,34 @@
+"""Keeping in the index where the code of each decision is, so that hooks need only look it up."""
+
+from __future__ import annotations
+
+import os
+
+from tiers.code.places import places_of
+from tiers.index.catalog import each_note
+from tiers.index.index import Index
+from tiers.index.indexer import transaction_on
+from tiers.index.knowledge import files_with_symbols
+from tiers.index.refresh import refresh
+from tiers.system.clock import now
+from tiers.system.files import stamps
+
+
+def place_decisions(index: Index, is_forced: bool = False) -> None:
+    """Look for their code, if they, git's index or a file that held it has changed this hour."""
+    refresh(index, "semantic")
+    if not is_forced and index.get("placed") == _inputs(index):
+        return
+    decisions = [note for note in each_note(index, "semantic") if note.is_decision]
+    places = places_of(index.project, decisions)
+    with transaction_on(index):
+        index.db.execute("DELETE FROM places")
+        index.db.executemany("INSERT INTO places VALUES (?, ?, ?)", places)
+        index.put("placed", _inputs(index))
+
+
+def _inputs(index: Index) -> tuple[object, ...]:
+    project = index.project
+    files = [os.path.join(project.root, name) for name in files_with_symbols(index)]
+    files.append(os.path.join(project.git_dir or project.state_folder, "index"))
+    return index.get("files:semantic"), stamps(files), now()[:13]

@@ -102,7 +102,7 @@ def learn_and_recall(demo):
 
 
 def look_after(demo):
-    demo.explain("Its retry passes, so the lesson has earned its place.")
+    demo.explain("Its retry passes.")
     retry = {"tool_input": {"command": "SHOP_DB=:memory: python3 scripts/migrate.py"}}
     demo.fire("PostToolUse", tool_name="Bash", **retry)
     demo.run("tiers", "upkeep")
@@ -118,6 +118,21 @@ def look_after(demo):
     demo.explain("What was approved is Markdown, ready to commit.")
     demo.run("git", "status", "--short", "--untracked-files")
     demo.run("tiers", "status")
+
+
+def decide(demo):
+    money = demo.root / "money.py"
+    money.write_text("def round_half(cents):\n    return math.ceil(cents - 0.5)\n")
+    said = "no, half cents have to go down, or we won't match the bank's ledger"
+    demo.explain(f"You settle how some code must behave: “{said}”")
+    demo.say(said)
+    decision = "Half cents go down, to match the bank's ledger. Ordinary rounding does not."
+    demo.run("tiers", "remember", decision, "--symbol", "round_half", "--quote", said)
+    demo.explain("No agent starts with that. One that sets out to tidy the function is paused.")
+    tidy = {"old_string": "math.ceil(cents - 0.5)", "new_string": "round(cents)"}
+    demo.hook("PreToolUse", tool_name="Edit", tool_input={"file_path": str(money), **tidy})
+    demo.explain("People can ask too.")
+    demo.run("tiers", "why", "money.py")
 
 
 def improve(demo):
@@ -162,6 +177,7 @@ def main():
             draw(demo.shown, picture)
         else:
             look_after(demo)
+            decide(demo)
             improve(demo)
 
 

@@ -62,7 +62,7 @@ class Agent:
                     result = action(index)
             return result
         finally:
-            self.is_index_behind = index.behind or index.has_unplaced
+            self.is_index_behind |= index.behind or index.has_unplaced
             index.close()
 
     def seen(self) -> set[str]:

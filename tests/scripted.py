@@ -10,7 +10,7 @@ REFUSE = object()
 class Thinker(ThreadingHTTPServer):
     """`extract` answers a brief of the conversation, `review` a note, and `word` a session.
 
-    `lessons` and `themes` answer their whole briefs, which are kept in `asked`.
+    `lessons`, `themes` and `pick` (of commits) answer their whole briefs, which `asked` keeps.
     """
 
     def __init__(self):
@@ -20,7 +20,8 @@ class Thinker(ThreadingHTTPServer):
         self.briefs, self.reviews = [], []
         self.extract = lambda brief: []
         self.review = lambda text, brief: {}
-        self.asked, self.tidying = {"lessons": [], "sessions": [], "themes": []}, []
+        self.asked, self.tidying = {k: [] for k in ("lessons", "sessions", "themes", "commits")}, []
+        self.pick = self.choose = lambda brief: []
         self.lessons = lambda brief: {}
         self.word = lambda digest: {}
         self.themes = lambda brief: []
@@ -33,6 +34,9 @@ class Thinker(ThreadingHTTPServer):
             self.asked["sessions"].append(brief)
             digests = enumerate(re.split(r"(?m)^### \[\d+\]", brief)[1:], 1)
             return {"sessions": [{"id": n, **self.word(digest)} for n, digest in digests]}
+        if brief.startswith("## Commits"):
+            self.asked["commits"].append(brief)
+            return {"decisions": self.pick(brief)}
         if "\n## Themes already raised" in brief:
             self.asked["themes"].append(brief)
             return {"themes": self.themes(brief)}
@@ -45,7 +49,8 @@ class Thinker(ThreadingHTTPServer):
         if operations is REFUSE:
             return REFUSE
         summary = f"Summary {len(self.briefs)}."
-        return {"operations": operations, "tidying": self.tidying, "summary": summary}
+        reply = {"operations": operations, "choices": self.choose(brief), "summary": summary}
+        return reply | {"tidying": self.tidying}
 
 
 class _Handler(BaseHTTPRequestHandler):

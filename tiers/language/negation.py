@@ -24,6 +24,7 @@ _NO_BAN = re.compile(
     r"|\bwhy (?:\w+n'?t|not|no|\w+ (?:you|we|it|there) (?:still )?not?)\b"
     r"|(?:^|[,;] |\b(?:and|but|that|see) )(?:you|we) (?:still |also )?"
     r"(?:did|have|had)(?:n'?t| not)\b"
+    r"|^\W*(?:does|did|is|are)n'?t (?=we|it|you|th)"
     r"|\b(?:should|would)n'?t (?=we|it)|\bwhich (?:is|are|was|were)(?:n'?t| not)\b"
 )
 _ACROSS_COMMAS = re.compile(

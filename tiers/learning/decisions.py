@@ -45,10 +45,10 @@ class SaidDecision(GivenDecision):
 
 
 def known_decisions(workspace: Workspace, subjects: list[str], room: int) -> str:
-    """Return as many decisions as fit in some tokens, those nearest to some subjects first."""
+    """Return the decisions that are nearest to some subjects, as far as they fit in some tokens."""
     notes = [note for note in workspace.notes("semantic") if note.is_decision]
     lines = {}
-    for note in sorted(notes, key=lambda note: note.updated, reverse=True):
+    for note in notes:
         ties = ", ".join(note.symbols or note.paths)
         lines[note.id] = f"[{note.id}] ({ties}) {shorten(note.text, LONGEST_DECISION + 100)}"
     found = (shortlist(workspace, subject, ("semantic",)) for subject in subjects if lines)

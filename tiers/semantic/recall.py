@@ -25,7 +25,7 @@ _COUNTS_AS = {"terms": 1, "triggers": 0.5, "related": 0.1}
 # A term in both a note's text and its triggers is what the note is about.
 _CONFIRMED_WEIGHT = 1.3
 # A term that only one note has weighs 1. Triggers give chance more words, so they raise the bar.
-_BAR, _TRIGGER_BAR = 0.8, 0.12
+_BAR, _TRIGGER_BAR = 0.84, 0.08
 _SHORT_PROMPT_WORDS = 12
 _LEAST_SIZE = 40
 _POOL = 30
@@ -80,8 +80,10 @@ def _score(weights: dict[str, float], section: IndexedSection) -> float:
     # A long passage matches more by chance.
     score /= pow(max(1, len(own) / 25), 0.3)
     if asked:
-        score -= _TRIGGER_BAR
-    return score
+        return score - _TRIGGER_BAR
+    # With no triggers to say what a note is about, one word in common is mostly chance.
+    shared = sum(weights.get(term, 0) > _EVERYDAY_WEIGHT for term in counts_for)
+    return score if shared > 1 else score / 2
 
 
 def _weights(index: Index, wanted: list[str], size: int) -> dict[str, float]:

@@ -34,7 +34,7 @@ def why_command(memory_id: str | None, line: str | None) -> Output:
       tiers why 3fa2
     """
     if (memory_id is None) == (line is None):
-        raise click.UsageError("Give an ID, a path or --command.")
+        raise click.UsageError("Give either an ID or a path, or --command.")
     with workspace() as memory:
         if memory_id is None:
             meeting = met_by(memory, line or "")

@@ -123,10 +123,10 @@ def look_after(demo):
 def decide(demo):
     money = demo.root / "money.py"
     money.write_text("def round_half(cents):\n    return math.ceil(cents - 0.5)\n")
-    said = "no, half cents have to go down, or we won't match the bank's ledger"
+    said = "no, half cents have to go down, or we cannot match the bank"
     demo.explain(f"You settle how some code must behave: “{said}”")
     demo.say(said)
-    decision = "Half cents go down, to match the bank's ledger. Ordinary rounding does not."
+    decision = "Half cents go down, to match the bank. Ordinary rounding does not."
     demo.run("tiers", "remember", decision, "--symbol", "round_half", "--quote", said)
     demo.explain("No agent starts with that. One that sets out to tidy the function is paused.")
     tidy = {"old_string": "math.ceil(cents - 0.5)", "new_string": "round(cents)"}

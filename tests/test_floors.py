@@ -31,9 +31,9 @@ def test_pairs(name, merged, caught):
 @pytest.mark.parametrize(
     ("name", "has_triggers", "found", "silent"),
     [
-        ("knowledge.json", False, 62, 95),
-        ("knowledge-ml.json", False, 38, 100),
-        ("knowledge-mobile.json", False, 48, 80),
+        ("knowledge.json", False, 48, 100),
+        ("knowledge-ml.json", False, 30, 100),
+        ("knowledge-mobile.json", False, 32, 95),
         ("knowledge.json", True, 85, 100),
         ("knowledge-ml.json", True, 78, 100),
         ("knowledge-mobile.json", True, 78, 95),

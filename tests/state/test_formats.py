@@ -24,6 +24,7 @@ def test_a_store_and_its_history_open_whole(frozen, bare, home):
     expected = json.loads((frozen / "memories.json").read_bytes())
     assert (len(found), listing["warnings"]) == (len(expected), [])
     for memory in expected:
+        memory["sources"] = [source | {"commit": None} for source in memory["sources"]]
         assert {key: found[memory["id"]][key] for key in memory} == memory
     assert bare.json("search", "--tier", "session", "discount")["results"]
     assert bare.json("reflexion", "match", stdin="KeyError: 'SHOP_DB'")["lessons"]

@@ -18,12 +18,13 @@ _NEW_ORDER = re.compile(
     r"|until|without|and (?:you|we|i|use|then))\b)|[!?()]|(?<!these)(?<!this)(?<!following)"
     r"(?<!not)(?<!n't)(?<!never)(?<! do):\s"
 )
-# These ban nothing: the speaker answers "no", complains of what was left undone, or describes.
+# These ban nothing: the speaker answers "no", complains, asks, warns of a result, or describes.
 _NO_BAN = re.compile(
     r"(?i)^\W*no+ (?=(?:i|we|you|it|use|the|that|just|no|not|don'?t|do)\b)"
     r"|\bwhy (?:\w+n'?t|not|no|\w+ (?:you|we|it|there) (?:still )?not?)\b"
     r"|(?:^|[,;] |\b(?:and|but|that|see) )(?:you|we) (?:still |also )?"
     r"(?:did|have|had)(?:n'?t| not)\b"
+    r"|\b(?:or|or else|otherwise) \w+ (?:won'?t|can'?t|will not|cannot)\b"
     r"|^\W*(?:does|did|is|are)n'?t (?=we|it|you|th)"
     r"|\b(?:should|would)n'?t (?=we|it)|\bwhich (?:is|are|was|were)(?:n'?t| not)\b"
 )

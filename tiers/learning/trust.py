@@ -19,6 +19,7 @@ from tiers.state.database import State
 from tiers.state.messages import WITHHELD, Turn
 from tiers.state.sources import Source
 from tiers.text.digests import short_digest
+from tiers.text.markdown import split_sentences
 from tiers.text.terms import terms
 from tiers.text.width import shorten
 
@@ -129,7 +130,9 @@ def _as_borne_out(
             replace(operation, op="UPDATE") if is_reworded else replace(operation, text=target.text)
         )
         target = None
-    if turns_round(said[0].sentences, operation.text):
+    # A decision says first what stands, and then goes on to what was rejected.
+    stands = split_sentences(operation.text)[:1] if operation.is_decision else [operation.text]
+    if turns_round(said[0].sentences, "".join(stands)):
         held = "the wording that was offered for it seemed to say the opposite"
         return replace(operation, text=words, origin=INFERRED, held=held, annotation=Annotation())
     if held := _fault(state, operation, said, target.text if target else ""):

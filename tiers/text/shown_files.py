@@ -12,7 +12,9 @@ _MOST_FILES = 20
 def shown_files(line: str, folder: str) -> list[str]:
     # Most lines name no reader, and are spared the parser.
     words = line.translate(dict.fromkeys(map(ord, ";&|(/'\""), " ")).split()
-    if _READERS.isdisjoint(words):
+    first = next((at for at, word in enumerate(words) if word in _READERS), len(words))
+    # In `make | tail -n 9`, it is given no file.
+    if all(word in _READERS or word[0] == "-" or word.isdigit() for word in words[first:]):
         return []
     # Many commands read a file, and the real parser would double the hook's time.
     # A wrong guess costs one note, given early or late.

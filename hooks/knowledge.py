@@ -8,6 +8,10 @@ from tiers.text.markup import framed
 
 from .agent import Agent
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tiers.index.index import Index
+
 _RECALLED = "From the project's memory, possibly relevant:"
 _EDIT_PAUSED = (
     f"{PAUSED} once, since it changes code about which something was decided. If the edit keeps "
@@ -37,8 +41,10 @@ def on_prompt(agent: Agent, prompt: str) -> str:
 
     agent.note_review(prompt)
     seen = agent.seen()
-    found, fitting = agent.using_index(lambda i: for_prompt(i, prompt, agent.agent_type, seen))
-    text = _given(agent, found, _lessons(agent, prompt, seen))
+    (found, fitting), lessons = agent.using_index(
+        lambda i: (for_prompt(i, prompt, agent.agent_type, seen), _lessons(i, prompt, seen))
+    )
+    text = _given(agent, found, lessons)
     agent.note_task(len(text), fitting)
     return text
 
@@ -69,18 +75,22 @@ def before_edits(agent: Agent, edits: dict[str, list[Edit]]) -> str:
     return f"{_EDIT_PAUSED}\n{framed(lines)}"
 
 
-def _lessons(agent: Agent, prompt: str, seen: set[str]) -> list[tuple[str, str]]:
+def _lessons(index: Index, prompt: str, seen: set[str]) -> list[tuple[str, str]]:
     """Return the id and text of each new lesson for an error that a prompt quotes or describes."""
-    from tiers.reflexion.described import described_in
+    from tiers.reflexion.described import described_in, refresh_lessons
+
+    refresh_lessons(index, by_folders=True)
+    if not index.get("size:reflexion"):
+        return []
     from tiers.reflexion.pasted import pasted_output
 
     found, fit = [], "matches this error"
     if output := pasted_output(prompt):
         from tiers.reflexion.match import matching_lessons
 
-        found = [v.prepared for v in agent.using_index(lambda i: matching_lessons(i, "", output))]
+        found = [v.prepared for v in matching_lessons(index, "", output)]
     if not found:
-        found, fit = agent.using_index(lambda i: described_in(i, prompt)), "has this symptom"
+        found, fit = described_in(index, prompt), "has this symptom"
     if not found:
         return []
     from tiers.reflexion.match import lesson_lines

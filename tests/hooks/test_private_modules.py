@@ -7,6 +7,7 @@ import json
 import sqlite3
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -53,4 +54,15 @@ def test_the_private_sqlite_names_are_the_public_ones():
 )
 def test_they_work_without_their_public_packages(use):
     check = f"{use}; import sys; assert not {{'json', 'sqlite3', 're'}} & set(sys.modules)"
+    subprocess.run([sys.executable, "-I", "-S", "-c", check], check=True)
+
+
+def test_sqlite_loads_without_functools_and_leaves_the_real_one_to_others():
+    check = (
+        f"import sys; sys.path.append({str(Path(connection.__file__).parents[2])!r})\n"
+        "from tiers.state.quick_sqlite import connect\n"
+        "assert connect(':memory:').execute('SELECT ?', (1,)).fetchone() == (1,)\n"
+        "assert not {'functools', 'collections'} & set(sys.modules)\n"
+        "from functools import partial"
+    )
     subprocess.run([sys.executable, "-I", "-S", "-c", check], check=True)

@@ -25,7 +25,6 @@ def refresh_lessons(index: Index, by_folders: bool = False) -> None:
 
 def described_in(index: Index, prompt: str) -> list[PreparedLesson]:
     """Return the one lesson with no error text that a prompt describes best, or none."""
-    refresh_lessons(index, by_folders=True)
     if not (symptoms := index.get("symptoms")):
         return []
     said = [set(terms(part)) for part in prompt[:_MOST_CHARS].replace(". ", "\n").split("\n")]

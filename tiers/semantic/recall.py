@@ -28,7 +28,7 @@ _CONFIRMED_WEIGHT = 1.3
 _BAR, _TRIGGER_BAR = 0.84, 0.08
 _SHORT_PROMPT_WORDS = 12
 _LEAST_SIZE = 40
-_POOL = 30
+_POOL = 20
 _BETWEEN_NAMES = dict.fromkeys(map(ord, ".,:;!?)[]{}<>'\"=#*"), " ")
 
 
@@ -76,14 +76,14 @@ def _score(weights: dict[str, float], section: IndexedSection) -> float:
     counts_for |= dict.fromkeys(asked, _TRIGGER_WEIGHT)
     counts_for |= dict.fromkeys(own, 1)
     counts_for |= dict.fromkeys(own & asked, _CONFIRMED_WEIGHT)
-    score = sum(weight * counts_for.get(term, 0) for term, weight in weights.items())
+    shared = [term for term in weights if term in counts_for]
+    score = sum(weights[term] * counts_for[term] for term in shared)
     # A long passage matches more by chance.
     score /= pow(max(1, len(own) / 25), 0.3)
     if asked:
         return score - _TRIGGER_BAR
     # With no triggers to say what a note is about, one word in common is mostly chance.
-    shared = sum(weights.get(term, 0) > _EVERYDAY_WEIGHT for term in counts_for)
-    return score if shared > 1 else score / 2
+    return score if sum(weights[term] > _EVERYDAY_WEIGHT for term in shared) > 1 else score / 2
 
 
 def _weights(index: Index, wanted: list[str], size: int) -> dict[str, float]:

@@ -17,8 +17,7 @@ if TYPE_CHECKING:
 
     from tiers.system.locks import Lock
 else:
-    # The `sqlite3` package adds only date adapters, and a fifth to a hook's time.
-    from _sqlite3 import Connection, DatabaseError, connect
+    from tiers.state.quick_sqlite import Connection, DatabaseError, connect
 
 __all__ = ["Connection", "DatabaseError"]
 

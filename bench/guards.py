@@ -1,6 +1,7 @@
 """Guards against whole histories: each session meets only the guards learned before it.
 
-python bench/guards.py HISTORY BASE_URL MODEL scores one history with a model's guards too.
+python bench/guards.py HISTORY BASE_URL MODEL scores one history with a model's guards too,
+and lists each stop on stderr.
 """
 
 import json
@@ -16,8 +17,12 @@ from table import table
 
 from tiers.guards.arming import arm_guards
 from tiers.guards.check import hits_for_command
+from tiers.guards.steps import has_code, missing, needs_met
 from tiers.hosts.claude import project_folder
+from tiers.learning.jobs import JOBS, WriteLessons
 from tiers.project.settings import save_setting
+from tiers.text.shell_line import commands_in
+from tiers.text.symptoms import has_failed
 from tiers.worker.run import upkeep
 from tiers.workspace import opened
 
@@ -28,6 +33,7 @@ COLUMNS = (
     "Predictable repeats stopped",
     "Passing commands stopped by a lesson",
     "By a rule",
+    "Steps asked for / found done",
 )
 
 
@@ -45,13 +51,15 @@ def sessions(history, root):
         yield records
 
 
-def commands(records):
-    """Each shell call's id and line, and whether it failed."""
-    contents = (record.get("message", {}).get("content") for record in records)
-    blocks = [block for content in contents if isinstance(content, list) for block in content]
-    failed = {b["tool_use_id"]: bool(b.get("is_error")) for b in blocks if "tool_use_id" in b}
-    calls = (block for block in blocks if block.get("name") == "Bash" and block["id"] in failed)
-    return [(c["id"], c["input"].get("command", ""), failed[c["id"]]) for c in calls]
+def calls(records):
+    """Each tool call's id, name and input, whether it failed, its output and its record."""
+    contents = ((record, record.get("message", {}).get("content")) for record in records)
+    blocks = [(r, b) for r, content in contents if isinstance(content, list) for b in content]
+    results = {b["tool_use_id"]: b for _, b in blocks if "tool_use_id" in b}
+    for record, block in blocks:
+        if result := results.get(block.get("id")):
+            failed, output = bool(result.get("is_error")), str(result.get("content"))
+            yield block["id"], block["name"], block["input"], failed, output, record
 
 
 def save(records, root):
@@ -67,30 +75,63 @@ def save(records, root):
             file.write(text)
 
 
+class Steps:
+    """What the hooks and git would have known of the steps that were done, for each branch."""
+
+    def __init__(self, root):
+        self.root, self.passed, self.changed = root, defaultdict(list), defaultdict(set)
+
+    def note(self, branch, tool, given, failed, output):
+        name = given.get("file_path", "").removeprefix(f"{self.root}/")
+        if tool in ("Edit", "Write") and not failed:
+            self.changed[branch].add(name)
+            if has_code([name]):
+                self.passed[branch].clear()
+        elif tool == "Bash" and not has_failed(given.get("command", ""), output, is_error=failed):
+            self.passed[branch] += commands_in(given.get("command", ""))
+
+    def owed(self, branch, hit):
+        passed = needs_met(hit.guard.needs, [*self.passed[branch], *hit.earlier])
+        return missing(hit.guard, passed, sorted(self.changed[branch]))
+
+
 def replay(history, thinker=None):
-    """Yield each command's label, whether it failed, and the guards that it met."""
+    """Yield each command's label, whether it failed, the guards that it met, and its record."""
     labels = {row["tool_use_id"]: row for row in read_lines(history / "repeats.jsonl")}
     with scratch_project() as project:
         for key, value in (thinker or {}).items():
             save_setting(project.settings_files()[2], key, value)
+        steps = Steps(project.root)
         for number, records in enumerate(sessions(history, project.root), 1):
             with opened(project) as workspace:
                 armed = arm_guards(workspace.index).guards
-            for call, line, failed in commands(records):
-                yield labels.get(call), failed, hits_for_command(armed, line)
+            for call, tool, given, failed, output, record in calls(records):
+                branch = record.get("gitBranch")
+                if tool == "Bash":
+                    hits = hits_for_command(armed, given.get("command", ""))
+                    for hit in (h for h in hits if h.guard.needs or h.guard.needs_paths):
+                        hit.owed = steps.owed(branch, hit)
+                        hit.is_done = not hit.owed
+                    yield labels.get(call), failed, hits, record
+                steps.note(branch, tool, given, failed, output)
             save(records, project.root)
             upkeep(project, offline=number % SESSIONS_PER_THOUGHT > 0)
 
 
 def row(history, thinker=None):
     count = Counter()
-    for label, failed, hits in replay(history, thinker):
+    for label, failed, met, record in replay(history, thinker):
+        hits = [hit for hit in met if not hit.is_reminder]
+        for hit in met if thinker else ():
+            found = [record.get("uuid"), hit.guard.note, hit.is_reminder, hit.is_done, hit.owed]
+            print(json.dumps([*found, failed, bool(label)]), file=sys.stderr)
+        count.update("silent" if hit.is_done else "asked" for hit in met if hit.is_reminder)
         if label and label["predictable"]:
             count.update(repeats=1, caught=bool(hits))
         elif not label and not failed:
             is_learned = any(hit.guard.is_learned for hit in hits)
             count.update(good=1, wrong=is_learned, ruled=bool(hits) and not is_learned)
-    shares = ("{caught} of {repeats}", "{wrong} of {good}", "{ruled}")
+    shares = ("{caught} of {repeats}", "{wrong} of {good}", "{ruled}", "{asked} / {silent}")
     return [history.name, *(share.format_map(count) for share in shares)]
 
 
@@ -105,4 +146,7 @@ def report(data):
 if __name__ == "__main__":
     folder, base_url, model = sys.argv[1:]
     settings = {"thinker": "openai", "base_url": base_url, "model": model}
+    settings |= {"daily_calls": 1000, "model_timeout": 3000}
+    # The other jobs write no guards.
+    JOBS[:] = [job for job in JOBS if job.items_name == "turns" or job is WriteLessons]
     table("Guards, with a model", COLUMNS, [row(Path(folder), settings)])

@@ -31,7 +31,10 @@ from .piped import piped_output, piped_text
 
 # For each command: the parameters that may be given, and those of which one must be.
 _ALLOWED = {
-    "remember": ("words globs symbols commands before unless paths text", "quote"),
+    "remember": (
+        "words globs symbols commands before unless paths text needs needs_paths",
+        "quote",
+    ),
     "forget": ("ids", "quote"),
     "reflect": ("focus session", "answer"),
     "reflexion default": ("session", ""),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, get_args
 
 import click
@@ -44,6 +44,23 @@ from .piped import piped_text
 _SYMBOL_HELP = "Make it a decision that comes with this function, class or constant; may repeat"
 _VERBS = {"ADD": "learned", "UPDATE": "updated", "DELETE": "retracted", "NOOP": "reinforced"}
 
+# For each field of a guard: its flag, what that takes, and its help.
+_GUARD_OPTIONS = {
+    "commands": ("--guard", "COMMAND", "Stop this command"),
+    "before": ("--guard-before", "COMMAND", "Give it as a step that is due before this command"),
+    "needs": ("--needs", "COMMAND", "The step is done if this has passed since the last edit"),
+    "needs_paths": ("--needs-path", "GLOB", "The step is done if such a file has changed"),
+    "unless": ("--unless", "WORD", "But not with this word"),
+    "paths": ("--guard-path", "GLOB", "Stop an edit of such a file"),
+    "text": ("--guard-text", "TEXT", "Stop an edit that adds this"),
+}
+
+
+def _guard_options(command: Callable[..., Output]) -> Callable[..., Output]:
+    for name, (option, takes, does) in reversed(_GUARD_OPTIONS.items()):
+        command = repeatable(option, name, metavar=takes, help=f"{does}; may repeat.")(command)
+    return command
+
 
 @click.command("remember")
 @click.argument("words", nargs=-1, required=True, metavar="TEXT...")
@@ -57,21 +74,8 @@ _VERBS = {"ADD": "learned", "UPDATE": "updated", "DELETE": "retracted", "NOOP": 
     "--path", "globs", metavar="GLOB", help="Give it only when such a file comes up; may repeat."
 )
 @repeatable("--symbol", "symbols", metavar="NAME", help=f"{_SYMBOL_HELP}.")
-@repeatable("--guard", "commands", metavar="COMMAND", help="Stop this command once; may repeat.")
-@repeatable(
-    "--guard-before",
-    "before",
-    metavar="COMMAND",
-    help="Give it as a step that is due before this command; may repeat.",
-)
-@repeatable("--unless", metavar="WORD", help="But not with this word; may repeat.")
-@repeatable(
-    "--guard-path", "paths", metavar="GLOB", help="Stop an edit of such a file once; may repeat."
-)
-@repeatable(
-    "--guard-text", "text", metavar="TEXT", help="Stop an edit that adds this once; may repeat."
-)
-@flag("--strict", help="Stop it every time.")
+@_guard_options
+@flag("--strict", help="Stop it every time, even if it is sent again.")
 @click.option(
     "--quote",
     metavar="WORDS",
@@ -102,6 +106,7 @@ def remember_command(
       tiers remember --user "Answer in Spanish."
       tiers remember "Push with a lease." --guard "git push --force"
       tiers remember --path "db/**" "Never edit a merged migration."
+      tiers remember "Verify first." --guard-before "git push" --needs "make verify"
       tiers remember --symbol round_half "Half cents go down, as at the bank."
     """
     guard = Guard(is_strict=strict, **guarded)
@@ -184,43 +189,43 @@ def _settle(other: Note) -> str:
 @click.option("--pin/--unpin", default=None, help="Load it before all else, or stop doing so.")
 @repeatable(
     "--path",
-    "paths",
+    "globs",
     metavar="GLOB",
     help="Give it only when such a file comes up; may repeat. '' lifts the limit.",
 )
 @repeatable("--symbol", "symbols", metavar="NAME", help=f"{_SYMBOL_HELP}. '' unties it.")
+@_guard_options
+@click.option("--strict/--no-strict", "is_strict", default=None, help="Stop it every time, or not.")
 def edit_command(
-    memory_id: str,
-    pin: bool | None,
-    paths: tuple[str, ...],
-    symbols: tuple[str, ...],
-    **flags: bool,
+    memory_id: str, pin: bool | None, globs: tuple[str, ...], symbols: tuple[str, ...], **flags: Any
 ) -> Output:
-    """Share, pin or limit a memory, or open it in your editor.
+    """Share, pin, limit or guard a memory, or open it in your editor.
 
-    Editing the file directly works just as well, but is not in `tiers log`.
+    A guard's flag replaces what that flag had, and '' clears it. Editing the file directly works
+    just as well, but is not in `tiers log`.
 
     \b
     Examples:
       tiers edit "integer cents" --shared --pin
       tiers edit 3fa2 --path "web/**"
+      tiers edit "use pnpm" --guard npm --guard yarn
     """
-    scopes = [scope for scope in get_args(Scope) if flags[scope]]
+    scopes = [scope for scope in get_args(Scope) if flags.pop(scope)]
     if len(scopes) > 1:
         raise click.UsageError("Give only one of --shared, --local and --user.")
     _check_symbols(filter(None, symbols))
-    if not scopes and pin is None and not paths and not symbols:
+    guard = {name: value for name, value in flags.items() if value not in (None, ())}
+    if not scopes and pin is None and not (globs or symbols or guard):
         return _open_in_editor(memory_id)
     with workspace() as memory:
-        note, steps = adjust(
-            memory, memory_id, next(iter(scopes), None), pin, paths or None, symbols or None
-        )
+        scope = next(iter(scopes), None)
+        note, steps = adjust(memory, memory_id, scope, pin, globs or None, symbols or None, guard)
         placed = list(_where_it_comes(memory, note)) if symbols else []
     if not steps:
         return Output(remarks=["Nothing changed."])
     return Output(
         lines=step_lines(steps),
-        remarks=[*unmatched(memory.project, paths), *placed],
+        remarks=[*unmatched(memory.project, globs), *placed],
         next_step=f"It is in {memory.project.shown(note.path)}; `tiers undo` reverts this.",
     )
 

@@ -100,7 +100,8 @@ def _guards(status: Status) -> Iterator[str]:
     if not stopped:
         yield f"{len(guards):,} in force"
         return
-    stops = f"{counted(stopped, 'stop')}, {stopped - overridden} heeded, {overridden} overridden"
+    heeded = sum(guard.heeded for guard in guards)
+    stops = f"{counted(stopped, 'stop')}, {heeded} heeded, {overridden} overridden"
     yield f"{len(guards):,} in force; {stops}"
     yield _times(guards[0].stopped, f"{guards[0].guard} ({guards[0].heeded} heeded)")
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import TypeVar
 
+    from tiers.guards.armed import Watch
     from tiers.hosts.hook_events import Caller
     from tiers.index.index import Index
 
@@ -65,6 +66,15 @@ class Agent:
             self.is_index_behind |= index.behind or index.has_unplaced
             index.close()
 
+    def watch(self) -> Watch:
+        from tiers.guards.armed import saved_watch
+
+        if watch := saved_watch(self.project):
+            return watch
+        from tiers.guards.arming import arm_guards
+
+        return self.using_index(arm_guards)
+
     def seen(self) -> set[str]:
         return set(read_text(self.agent_file).split())
 
@@ -72,6 +82,13 @@ class Agent:
         # On a full disk it is better to repeat a memory than to give none.
         text = "".join(f"{key}\n" for key in keys)
         return try_to_write(self.agent_file, text, append=not afresh)
+
+    def end_turn(self, is_compacted: bool) -> None:
+        """Count the stops that were heeded. After a compaction, the agent knows of none."""
+        if os.path.exists(f"{self.agent_file}.stopped"):
+            from .stops import Stops
+
+            Stops(self).end_turn(is_compacted)
 
     def task(self) -> tuple[int, list[str]]:
         """Return the characters that the last prompt brought, and the decisions that fit best.

@@ -24,6 +24,8 @@ def on_spawn(agent: Agent, is_resumed: bool) -> str:
 
     text, keys = agent.using_index(lambda i: load(i, agent.host, agent.agent_type))
     agent.mark_seen(keys, afresh=not is_resumed)
+    if not is_resumed:
+        agent.end_turn(is_compacted=True)
     if keys and not is_resumed:
         count_use(agent.project, BRIEFED)
     if agent.agent_type != "main" or is_resumed:

@@ -71,6 +71,7 @@ def _respond(agent: Agent, event: HookEvent) -> Reply:
     if isinstance(event, Stop):
         from .wake import on_stop
 
+        agent.end_turn(is_compacted=event.name == "PreCompact")
         on_stop(agent.project, event.transcripts, is_over=event.name == "SessionEnd")
         return Reply()
     reply = Reply(context=_context(agent, event))

@@ -5,7 +5,15 @@ This is far stricter than a shell: a line that it cannot read exactly gets the u
 
 from __future__ import annotations
 
-_GUARDING = ("--guard", "--guard-before", "--unless", "--guard-path", "--guard-text")
+_GUARDING = (
+    "--guard",
+    "--guard-before",
+    "--unless",
+    "--guard-path",
+    "--guard-text",
+    "--needs",
+    "--needs-path",
+)
 # For each command: the options that take a value, and the one that it cannot do without.
 _ALLOWED = {
     "search": (("--tier", "--tag", "--agent", "--since", "--until", "--limit"), ""),

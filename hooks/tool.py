@@ -16,7 +16,10 @@ def on_tool(agent: Agent, event: AfterTool) -> str:
 
         if result := on_handover(agent, event):
             return result
-    lessons = _lessons_for(agent, event)
+    has_failed = _has_failed(event)
+    lessons = _lessons_for(agent, event) if has_failed else ""
+    if not has_failed and (event.command or event.is_edit):
+        _note_step(agent, event)
     files = event.files
     if event.command and not lessons:
         from tiers.text.shown_files import shown_files
@@ -29,15 +32,28 @@ def on_tool(agent: Agent, event: AfterTool) -> str:
     return lessons
 
 
-def _lessons_for(agent: Agent, event: AfterTool) -> str:
-    """Return the lessons for a failure that are new to this agent."""
+def _has_failed(event: AfterTool) -> bool:
     if event.outcome == "passed" and not event.command:
-        return ""
+        return False
     from tiers.text.symptoms import has_failed
 
     is_error, has_exit_code = event.outcome == "failed", event.outcome != "unknown"
-    if not has_failed(event.command, event.output, is_error=is_error, has_exit_code=has_exit_code):
-        return ""
+    return has_failed(event.command, event.output, is_error=is_error, has_exit_code=has_exit_code)
+
+
+def _note_step(agent: Agent, event: AfterTool) -> None:
+    if not (guards := [guard for guard in agent.watch().guards if guard.needs]):
+        return
+    from tiers.guards.steps import note_edits, note_pass
+
+    if event.is_edit:
+        note_edits(agent.project, event.files)
+    else:
+        note_pass(agent.project, guards, event.command)
+
+
+def _lessons_for(agent: Agent, event: AfterTool) -> str:
+    """Return the lessons for a failure that are new to this agent."""
     from tiers.project import inbox
     from tiers.reflexion.match import lesson_lines, matching_lessons
     from tiers.text.markup import framed

@@ -81,7 +81,7 @@ class Memory {
   }
 
   async checkCall(session, tool, input) {
-    if (!TOOLS.has(tool) || tool === "read") return;
+    if (!(TOOLS.has(tool) || /serena/.test(tool)) || tool === "read") return;
     const reply = await quietly(() => this.ask("BeforeTool", session, { tool, input }))();
     if (reply?.deny) throw new Error(reply.deny);
   }

@@ -106,7 +106,7 @@ function drawOutcomes() {
   const errors = memories.filter((m) => m.occurred > 1).map((m) => [m.title, m.occurred, m.helped]);
   drawBars("errors", errors, "No error has come back.", ["The lesson helped", "Other times"]);
   const stops = state.guards.filter((g) => g.stopped).map((g) => [g.guard.replaceAll("`", ""), g.stopped, g.heeded]);
-  drawBars("guards", stops, `None yet, with ${counted(state.guards.length, "guard")} in force.`, ["Heeded", "Overridden"]);
+  drawBars("guards", stops, `None yet, with ${counted(state.guards.length, "guard")} in force.`, ["Heeded", "Overridden, or not known"]);
   drawBars("repeated", state.repeated.map((rule) => [rule.title, rule.times, 0]), "None so far.");
 }
 

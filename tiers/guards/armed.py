@@ -23,7 +23,9 @@ GUARDING_TIERS: tuple[Tier, ...] = ("semantic", "reflexion")
 class Armed:
     """A guard, with its commands split into words, and the note to give as its reason.
 
-    It `is_learned` if Tiers made it from failures, and so may disarm it.
+    Each command is there in all its spellings, and so is each of its `needs`. A step is owed only
+    for changes within `scope`, if it has one. A command with all the words of a `spared` list is
+    what the note advises. It `is_learned` if Tiers made it from failures, and so may disarm it.
     """
 
     def __init__(
@@ -37,6 +39,10 @@ class Armed:
         unless: tuple[str, ...] = (),
         paths: tuple[str, ...] = (),
         text: tuple[str, ...] = (),
+        spared: Sequence[list[str]] = (),
+        needs: dict[str, list[list[str]]] | None = None,
+        needs_paths: tuple[str, ...] = (),
+        scope: tuple[str, ...] = (),
         is_strict: bool = False,
         is_learned: bool = False,
     ) -> None:
@@ -48,6 +54,10 @@ class Armed:
         self.unless = unless
         self.paths = paths
         self.text = text
+        self.spared = spared
+        self.needs = needs or {}
+        self.needs_paths = needs_paths
+        self.scope = scope
         self.is_strict = is_strict
         self.is_learned = is_learned
 

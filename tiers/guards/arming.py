@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import marshal
+from collections.abc import Sequence
 from contextlib import suppress
 
 from tiers.guards.armed import GUARDING_TIERS, Armed, Watch, guards_file
+from tiers.guards.prescribed import spared_words
+from tiers.guards.spellings import same_as, spellings
 from tiers.index.catalog import GuardedNote, guarded_notes, overridden_passages, stamps_of_guarded
 from tiers.index.index import Index
 from tiers.index.knowledge import files_with_symbols
 from tiers.index.refresh import refresh
-from tiers.notes.guard import words_of
+from tiers.notes.guard import Guard, ways_of, words_of
 from tiers.notes.sections import sections_of
 from tiers.reflexion.lesson import lesson_of
 from tiers.system.atomic import write_atomically
@@ -53,19 +56,35 @@ def _armed(guarded: GuardedNote) -> Armed:
     if note.tier == "reflexion":
         lesson = lesson_of(note)
         text = f"{lesson.issue.rstrip('.')}. {lesson.solution}"
+    is_learned = note.origin == "mined"
+    commands, before = _patterns(guard.commands, is_learned), _patterns(guard.before, is_learned)
+    unless = [
+        w for word in guard.unless for words in commands + before for w in same_as(words, word)
+    ]
     return Armed(
         id=note.id,
         note=shorten(text, _LONGEST_REASON),
         agents="\n".join(note.agents).lower(),
-        commands=_usable(guard.commands),
-        before=_usable(guard.before),
-        unless=guard.unless,
+        commands=commands,
+        before=before,
+        unless=tuple(dict.fromkeys(unless)),
         paths=guard.paths,
         text=guard.text,
+        # A learned guard has been replayed, and its lesson may quote the very call that failed.
+        spared=[] if is_learned else spared_words(text[:_LONGEST_REASON], commands),
+        needs=needs_of(guard),
+        needs_paths=guard.needs_paths,
+        scope=note.paths if guard.needs or guard.needs_paths else (),
         is_strict=guard.is_strict,
-        is_learned=note.origin == "mined",
+        is_learned=is_learned,
     )
 
 
-def _usable(commands: tuple[str, ...]) -> list[list[str]]:
-    return [words for words in map(words_of, commands) if words and words[0].strip("*")]
+def needs_of(guard: Guard) -> dict[str, list[list[str]]]:
+    return {need: _patterns(ways_of(need), is_learned=False) for need in guard.needs}
+
+
+def _patterns(commands: Sequence[str], is_learned: bool) -> list[list[str]]:
+    """What failed is known only as it was spelled, whereas a rule means any spelling."""
+    usable = [words for words in map(words_of, commands) if words and words[0].strip("*")]
+    return usable if is_learned else [spelled for words in usable for spelled in spellings(words)]

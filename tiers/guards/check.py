@@ -5,10 +5,16 @@ from __future__ import annotations
 import os
 
 from tiers.guards.armed import Armed
-from tiers.guards.matching import may_run, runs
+from tiers.guards.matching import has_all, may_run, meets, runs
 from tiers.hosts.hook_events import PAUSED, Edit
 from tiers.project.paths import Project
 from tiers.system.files import is_within, read_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from tiers.text.shell_line import Command
 
 _OPENING = f"{PAUSED} on purpose; nothing is broken. The project's memory says:"
 _INSTEAD = (
@@ -16,6 +22,7 @@ _INSTEAD = (
     "send it again unchanged and it will run."
 )
 _DUE = "Do that first if it is not done. Then send this call again unchanged and it will run."
+_OWED = "Do that first. If it does not apply to this work, send this call again unchanged."
 _STRICT = (
     "The user made this guard strict, so sending the call again will not run it. Do as it says "
     "instead, or ask the user."
@@ -24,30 +31,59 @@ _MOST_SHOWN = 5
 
 
 class Hit:
-    """A guard that a call meets. It `is_reminder` if the call is fine once a step is done."""
+    """A guard that a call meets. It `is_reminder` if the call is fine once a step is done.
 
-    def __init__(self, guard: Armed, *, is_reminder: bool = False) -> None:
+    `earlier` are the commands before it on its line. Of a step with needs, `owed` says what is
+    missing, and it `is_done` if nothing is.
+    """
+
+    def __init__(
+        self, guard: Armed, *, is_reminder: bool = False, earlier: Sequence[Command] = ()
+    ) -> None:
         self.guard = guard
         self.is_reminder = is_reminder
+        self.earlier = earlier
+        self.owed: list[str] = []
+        self.is_done = False
 
 
 def hits_for_command(guards: list[Armed], line: str) -> list[Hit]:
     likely = [guard for guard in guards if may_run(line, [*guard.commands, *guard.before])]
     if not likely:
         return []
-    from tiers.text.shell_line import commands_in
+    from tiers.text.shell_line import commands_in, is_past_limits
 
     commands, hits = commands_in(line), []
     for guard in likely:
-        met = [c for c in commands if any(runs(c, words, guard.unless) for words in guard.commands)]
-        if guard.is_learned:
-            # A line that throws a command's errors away is ready for it to fail.
-            met = [command for command in met if not command.hides_errors]
-        if met:
+        is_unsure = guard.is_strict and is_past_limits(line)
+        due = (n for n, c in enumerate(commands) if _meets_any(c, guard.before, guard))
+        if any(_is_banned(c, guard) for c in commands) or (is_unsure and guard.commands):
             hits.append(Hit(guard))
-        elif any(runs(c, words, guard.unless) for c in commands for words in guard.before):
-            hits.append(Hit(guard, is_reminder=True))
+        elif (at := next(due, len(commands))) < len(commands) or is_unsure:
+            hits.append(Hit(guard, is_reminder=True, earlier=commands[:at]))
     return hits
+
+
+def with_steps_checked(hits: list[Hit], project: Project) -> list[Hit]:
+    for hit in hits:
+        if hit.is_reminder and (hit.guard.needs or hit.guard.needs_paths):
+            from tiers.guards.steps import owed
+
+            hit.owed = owed(project, hit.guard, hit.earlier)
+            hit.is_done = not hit.owed
+    return hits
+
+
+def _is_banned(command: Command, guard: Armed) -> bool:
+    if not guard.is_learned:
+        return _meets_any(command, guard.commands, guard)
+    # A line that throws a command's errors away is ready for it to fail.
+    return not command.hides_errors and any(runs(command, w, guard.unless) for w in guard.commands)
+
+
+def _meets_any(command: Command, patterns: Sequence[list[str]], guard: Armed) -> bool:
+    met = filter(None, (meets(command, words, guard.unless) for words in patterns))
+    return any(not any(has_all(one, words) for words in guard.spared) for one in met)
 
 
 def hits_for_edits(guards: list[Armed], edits: list[Edit], project: Project, cwd: str) -> list[Hit]:
@@ -57,14 +93,16 @@ def hits_for_edits(guards: list[Armed], edits: list[Edit], project: Project, cwd
 
 def reason(hits: list[Hit]) -> str:
     from tiers.semantic.render import entry
+    from tiers.text.markup import escape_tags
 
-    closing = _INSTEAD
+    closing, owed = _INSTEAD, dict.fromkeys(part for hit in hits for part in hit.owed)
     if any(hit.guard.is_strict for hit in hits):
         closing = _STRICT
     elif all(hit.is_reminder for hit in hits):
-        closing = _DUE
-    notes = dict.fromkeys(entry(hit.guard.id, hit.guard.note, []) for hit in hits)
-    return "\n".join([_OPENING, *list(notes)[:_MOST_SHOWN], closing])
+        closing = _OWED if all(hit.owed for hit in hits) else _DUE
+    notes = list(dict.fromkeys(entry(hit.guard.id, hit.guard.note, []) for hit in hits))
+    missing = [f"Missing: {escape_tags('; '.join(owed))}."] if owed else []
+    return "\n".join([_OPENING, *notes[:_MOST_SHOWN], *missing, closing])
 
 
 def _meets(guard: Armed, edit: Edit, project: Project, cwd: str) -> bool:
@@ -81,7 +119,7 @@ def _meets(guard: Armed, edit: Edit, project: Project, cwd: str) -> bool:
 
 
 def _is_guarded_path(guard: Armed, path: str, project: Project) -> bool:
-    from tiers.notes.globs import covers
+    from tiers.notes.globs import covers, covers_anywhere
 
     # The file may be in another worktree than the agent is, or be reached through a link.
     forms = {path, os.path.realpath(path)}
@@ -96,8 +134,6 @@ def _is_guarded_path(guard: Armed, path: str, project: Project) -> bool:
             covers(os.path.expanduser(glob), f[1:]) for f in forms
         ):
             return True
-        # As in .gitignore, a bare name matches in any folder.
-        globs = [glob] if "/" in glob else [glob, f"*/{glob}"]
-        if any(covers(each, name) for each in globs for name in names):
+        if any(covers_anywhere(glob, name) for name in names):
             return True
     return False

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 # Quotes and backslashes can split a word without changing it.
 _UNQUOTED = str.maketrans("", "", "'\"\\")
+_PLACES = ("-C", "-F", "--filter", "--dir", "--cwd", "--prefix", "--namespace", "--context")
 
 
 def may_run(line: str, patterns: Sequence[Sequence[str]]) -> bool:
@@ -28,13 +29,71 @@ def literal_parts(words: Sequence[str]) -> list[str]:
 
 
 def runs(command: Command, words: Sequence[str], unless: Sequence[str] = ()) -> bool:
+    """Return whether a command is one that has failed here, given as a pattern.
+
+    A program that fails by itself may well work through a runner, or from another folder.
+    """
+    is_found_otherwise = command.has_folder or any(
+        "=" not in word and word not in ("time", "timeout", "env", "export") and not word.isdigit()
+        for word in command.prefix
+    )
+    return not (len(words) == 1 and is_found_otherwise) and _is(command, words, unless)
+
+
+def meets(command: Command, words: Sequence[str], unless: Sequence[str] = ()) -> Command | None:
+    """Return the command, or the one that it is a runner for, if that is what a rule names."""
+    found: Command | None = command
+    while found and not _is(found, words, unless):
+        found = _started_by(found)
+    return found
+
+
+def has_all(command: Command, words: Sequence[str]) -> bool:
+    return all(_has([*command.prefix, *command.arguments], word) for word in words)
+
+
+def _is(command: Command, words: Sequence[str], unless: Sequence[str]) -> bool:
     """Return whether a command is a pattern's program, with all its other words as arguments."""
     program, *wanted = words
     if not fits(program.rpartition("/")[2], command.program):
         return False
     if not all(_has(command.arguments, word) or _is_fed(command, word) for word in wanted):
         return False
-    return not any(_has([*command.prefix, *command.arguments], word) for word in unless)
+    return _has_subcommand(command, wanted) and not any(has_all(command, [w]) for w in unless)
+
+
+def _has_subcommand(command: Command, wanted: list[str]) -> bool:
+    """A word that is known as a subcommand must be in its place. Any other may be anywhere."""
+    from tiers.guards.spellings import SUBCOMMANDS
+
+    known = SUBCOMMANDS.get(command.program, frozenset())
+    leading = []
+    for word in (word for word in wanted if not word.startswith("-")):
+        if word not in known:
+            break
+        leading.append(word)
+    arguments = command.arguments
+    # The value of `git -C push` or `pnpm --filter test` is a folder or a package.
+    own = [
+        w for before, w in zip(["", *arguments], arguments, strict=False) if before not in _PLACES
+    ]
+    return [word for word in own if word in known][: len(leading)] == leading
+
+
+def _started_by(command: Command) -> Command | None:
+    from tiers.guards.spellings import RUNNERS, SUBCOMMANDS
+
+    leads, arguments = RUNNERS.get(command.program.rstrip(".0123456789"), ()), command.arguments
+    for at, (before, word) in enumerate(zip(["", *arguments], arguments, strict=False)):
+        if word.startswith("-") or before in _PLACES or word in leads:
+            continue
+        if before and before in leads:
+            return command.inner(at)
+        if "" in leads:
+            return None if word in SUBCOMMANDS[command.program] else command.inner(at)
+        if "--" not in leads:
+            return None
+    return None
 
 
 def fits(pattern: str, word: str) -> bool:

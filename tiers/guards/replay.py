@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tiers.guards.armed import Armed
+from tiers.guards.arming import needs_of
 from tiers.guards.check import hits_for_edits
-from tiers.guards.matching import literal_parts, runs
+from tiers.guards.matching import literal_parts, meets, runs
+from tiers.guards.spellings import spellings
 from tiers.hosts.hook_events import Edit
 from tiers.notes.guard import Guard, words_of
 from tiers.project.paths import Project
@@ -53,8 +55,25 @@ def is_too_broad(state: State, guard: Guard) -> bool:
 
 
 def _stopped_commands(state: State, guard: Guard) -> set[str]:
-    patterns = filter(None, map(words_of, guard.commands))
-    return {found.call.key for words in patterns for found in passes_of(state, words, guard.unless)}
+    patterns = [
+        s for words in filter(None, map(words_of, guard.commands)) for s in spellings(words)
+    ]
+    return _calls_meeting(state, patterns, guard.unless)
+
+
+def _calls_meeting(state: State, patterns: list[list[str]], unless: Sequence[str] = ()) -> set[str]:
+    return {
+        call.key
+        for words in patterns
+        for call in state.tool_calls.passes_holding(literal_parts(words))
+        if any(meets(command, words, unless) for command in commands_in(call.subject))
+    }
+
+
+def unseen_need(state: State, guard: Guard) -> str:
+    """Return a need that has never passed in a long history, and so would always be asked for."""
+    needs = needs_of(guard) if state.tool_calls.count_commands() >= _LEAST_HISTORY else {}
+    return next((need for need, ways in needs.items() if not _calls_meeting(state, ways)), "")
 
 
 def has_only_failed(state: State, command: str, unless: Sequence[str], failed: list[str]) -> bool:

@@ -122,6 +122,7 @@ class AfterTool(HookEvent):
         output: str,
         files: list[str],
         is_read: bool = False,
+        is_edit: bool = False,
     ) -> None:
         super().__init__(name, caller)
         self.outcome = outcome
@@ -129,6 +130,7 @@ class AfterTool(HookEvent):
         self.output = output
         self.files = files
         self.is_read = is_read
+        self.is_edit = is_edit
 
 
 class Stop(HookEvent):

@@ -50,9 +50,8 @@ class SettingsFile:
         }
 
     def add(self, wanted: HookGroups) -> None:
-        if all(
-            group in self.data.get("hooks", {}).get(event, []) for event, (group,) in wanted.items()
-        ):
+        present = self.data.get("hooks", {})
+        if all(group in present.get(event, []) for event in wanted for group in wanted[event]):
             return
         self._strip()
         for event, groups in wanted.items():

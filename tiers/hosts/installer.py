@@ -153,6 +153,9 @@ class Installer:
         if missing:
             detail = "They work, but are from an older release, which has none before a tool."
             return Diagnosis("note", detail, again)
+        has_serena = os.path.isdir(os.path.join(root, ".serena"))
+        if has_serena and not any("serena.*" in read_text(file.path) for file in files):
+            return Diagnosis("note", "They work, but Serena's edits meet no guard.", again)
         detail = f"All {len(commands)} are registered, and run in {self._shell().name}."
         return obstacle or Diagnosis("ok", detail)
 
@@ -169,19 +172,19 @@ class Installer:
     def _hooks(self, root: Root) -> HookGroups:
         spec, found = self.spec, {}
         command = hook_command(spec.host, self._shell())
-        for usual_name, (group,) in json.loads(render("hooks.json"))["hooks"].items():
+        for usual_name, groups in json.loads(render("hooks.json"))["hooks"].items():
             if usual_name in spec.lacks:
                 continue
             event = spec.events.get(usual_name, usual_name)
-            (hook,) = group["hooks"]
-            hook |= {"command": command, **spec.hook_fields}
-            if root:
-                hook |= spec.project_hook_fields
-            if event in spec.timeouts:
-                hook["timeout"] = spec.timeouts[event]
             if event in spec.matchers:
-                group["matcher"] = spec.matchers[event]
-            found[event] = [group]
+                groups = [groups[0] | {"matcher": spec.matchers[event]}]
+            for hook in (hook for group in groups for hook in group["hooks"]):
+                hook |= {"command": command, **spec.hook_fields}
+                if root:
+                    hook |= spec.project_hook_fields
+                if event in spec.timeouts:
+                    hook["timeout"] = spec.timeouts[event]
+            found[event] = groups
         return found
 
     def _companions(self, root: Root) -> dict[str, tuple[str, str]]:

@@ -79,6 +79,8 @@ class Hook:
             agent_id=text_at(payload, "agent_id"),
             agent_type=text_at(payload, "agent_type").lower() or "main",
         )
+        if name == "PreToolUse" and "serena" in text_at(payload, "tool_name"):
+            return _before_serena(name, caller, payload)
         if name == "PreToolUse":
             return BeforeTool(
                 name,
@@ -98,6 +100,7 @@ class Hook:
                 output=output,
                 files=[os.path.join(folder, path) for path in self.files(payload)],
                 is_read=payload.get("tool_name") == self.read_tool,
+                is_edit=bool(self.edits(payload)),
             )
         if name == "PostToolUseFailure":
             return _after_failure(name, caller, payload)
@@ -159,6 +162,17 @@ class Hook:
         if text_at(payload, "tool_response", "hiddenRunFailure"):
             return output, "failed"
         return output, "passed"
+
+
+def _before_serena(name: str, caller: Caller, payload: dict[str, Any]) -> BeforeTool:
+    from tiers.hosts.serena import serena_command, serena_edits
+
+    tool, given = payload["tool_name"], payload.get("tool_input")
+    texts = {key: text_at(given, key) for key in given} if isinstance(given, dict) else {}
+    # Its paths are from the project's root, wherever the agent's shell has gone.
+    caller.folder = caller.launch_folder
+    command, edits = serena_command(tool, texts), serena_edits(tool, texts)
+    return BeforeTool(name, caller, command=command, edits=edits, leaves_sandbox=True)
 
 
 def _leaves_sandbox(given: object) -> bool:

@@ -8,6 +8,7 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import replace
 
+from tiers.guards.replay import unseen_need
 from tiers.language.wording import comparable
 from tiers.learning.apply import apply_operation
 from tiers.learning.jobs.extract import read
@@ -44,11 +45,17 @@ def remember_quoted(
     """
     if len(text) > (longest := LONGEST_DECISION if symbols else LONGEST_TEXT):
         raise TiersError(f"With --quote, the text may have {longest} characters; shorten it.")
+    # This also reads the session, in which the step may just have passed for the first time.
+    turn = _turn_with(workspace, quote)
+    if guard and (need := unseen_need(workspace.state, guard)):
+        raise TiersError(
+            f"Nothing was saved: `{need}` has never passed here. Run it, or mend --needs."
+        )
     fields = decision_fields(symbols, workspace.project.branch()) if symbols else {}
     operation = commanded(" ".join(text.split()), "local", fields, Guard())
     annotation = Annotation(paths=paths, guard=guard or Guard())
     operation = replace(operation, author="agent", annotation=annotation)
-    if turn := _turn_with(workspace, quote):
+    if turn:
         operation = replace(operation, sources=(source_in(turn, safe_text(quote)),))
     with revising(workspace, "agent") as revision:
         outcome = apply_operation(Updater(revision), operation)

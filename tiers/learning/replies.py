@@ -37,7 +37,7 @@ class Quoted(msgspec.Struct):
 
 
 class GivenGuard(msgspec.Struct):
-    on: Literal["command", "before", "unless", "path", "text"]
+    on: Literal["command", "before", "needs", "needs_path", "unless", "path", "text"]
     value: str
 
 
@@ -136,6 +136,8 @@ def _guard_of(given: list[GivenGuard]) -> Guard:
         unless=values("unless"),
         paths=values("path"),
         text=values("text"),
+        needs=values("needs"),
+        needs_paths=values("needs_path"),
     )
     if guard.problem():
         return Guard()

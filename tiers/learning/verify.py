@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
 
-from tiers.guards.replay import is_too_broad
+from tiers.guards.replay import is_too_broad, unseen_need
 from tiers.index.catalog import note_by_id
 from tiers.language.wording import comparable
 from tiers.learning.brief import Brief
@@ -133,8 +133,9 @@ class Repository:
         return any(covers(glob, name) for name in self._files)
 
     def checked(self, annotation: Annotation) -> Annotation:
-        """Return an annotation without paths that match no file, or a guard on everyday work."""
-        if annotation.guard and is_too_broad(self._state, annotation.guard):
+        """Return an annotation without paths that match no file, or a guard that fails replay."""
+        guard = annotation.guard
+        if guard and (is_too_broad(self._state, guard) or unseen_need(self._state, guard)):
             annotation = replace(annotation, guard=Guard())
         return annotation if all(map(self.has, annotation.paths)) else replace(annotation, paths=())
 

@@ -5,11 +5,16 @@ from __future__ import annotations
 from fnmatch import fnmatchcase
 from itertools import product
 
-_MOST_BRACKETS = 6
+_MOST_BRACKETS, _MOST_GAPS = 6, 3
 
 
 def covers(glob: str, name: str) -> bool:
     return any(fnmatchcase(name, pattern) for pattern in patterns_of(glob))
+
+
+def covers_anywhere(glob: str, name: str) -> bool:
+    """As in .gitignore, a bare name matches in any folder."""
+    return covers(glob, name) or ("/" not in glob and covers(f"*/{glob}", name))
 
 
 def patterns_of(glob: str) -> list[str]:
@@ -22,8 +27,11 @@ def patterns_of(glob: str) -> list[str]:
     choices, closed, tail = rest.partition("}")
     if brace and closed and glob.count("{") < 4:
         return [p for choice in choices.split(",") for p in patterns_of(head + choice + tail)]
-    pattern = glob.removeprefix("./").strip("/").replace("**/", "*")
-    return [reading + below for reading in _readings(pattern) for below in ("", "/*")]
+    first, *later = glob.removeprefix("./").strip("/").split("**/")
+    # `**/` is no folder, or any number of whole ones.
+    ways = ([part, f"*/{part}"] if n < _MOST_GAPS else [f"*{part}"] for n, part in enumerate(later))
+    patterns = (first + "".join(parts) for parts in product(*ways))
+    return [r + below for pattern in patterns for r in _readings(pattern) for below in ("", "/*")]
 
 
 def _readings(pattern: str) -> list[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,7 +19,10 @@ KEYS = {
     "paths": "guard_paths",
     "text": "guard_text",
     "is_strict": "strict",
+    "needs": "needs",
+    "needs_paths": "needs_paths",
 }
+OTHER_SPELLINGS = ("guards", "guard_path", "needs_path")
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Guard:
     """`commands` are not to be run, and the note is due `before` others. `unless` exempts both.
 
     `paths` are not to be edited; with `text`, it is only that text that may not be added to them.
+    A step is due only until all its `needs` have passed, and one of `needs_paths` has changed.
     """
 
     commands: tuple[str, ...] = ()
@@ -35,13 +39,20 @@ class Guard:
     paths: tuple[str, ...] = ()
     text: tuple[str, ...] = ()
     is_strict: bool = False
+    needs: tuple[str, ...] = ()
+    needs_paths: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
         return bool(self.commands or self.before or self.paths or self.text)
 
     def __str__(self) -> str:
         parts = [f"`{command}`" for command in self.commands]
-        parts += [f"`{command}`, as a reminder" for command in self.before]
+        done = [f"`{need}` has passed" for need in self.needs]
+        done += [f"{' or '.join(self.needs_paths)} has changed"] if self.needs_paths else []
+        when = f"until {' and '.join(done)}" if done else "as a reminder"
+        parts += (
+            [f"{', '.join(f'`{line}`' for line in self.before)}, {when}"] if self.before else []
+        )
         if self.text:
             added = ", ".join(f"“{text}”" for text in self.text)
             parts.append(f"adding {added} to {', '.join(self.paths) or 'any file'}")
@@ -60,7 +71,9 @@ class Guard:
     @property
     def mark(self) -> str:
         """What `learned_guard` holds if no person set this guard. An edit by hand outdates it."""
-        return "g" + short_digest(repr(list(vars(self).values())))
+        # Marks that were stored before a guard could have needs must still fit.
+        own = [value for name, value in vars(self).items() if value or not name.startswith("needs")]
+        return "g" + short_digest(repr(own))
 
     def front_matter(self, is_learned: bool = False) -> dict[str, object]:
         """Return every key of a guard, with None for those that this one does not set."""
@@ -79,15 +92,26 @@ class Guard:
         """Return why the guard cannot work as it is written, or nothing."""
         if not self and (self.unless or self.is_strict):
             return "`unless` and `strict` need a guard to apply to"
-        for command in (*self.commands, *self.before):
+        if (self.needs or self.needs_paths) and not self.before:
+            return "a step that is needed must have a command that it is due before"
+        for command in (*self.commands, *self.before, *(w for n in self.needs for w in ways_of(n))):
             words = words_of(command)
-            if not words or not words[0].strip("*"):
+            if not words or not words[0].strip("*") or words[0][0] == "-" or "=" in words[0]:
                 return f"the guard `{command}` must start with a program's name"
-            if {"|", "&&", "||", ";"} & set(words):
+            if {"|", "&&", "||", ";", ">", ">>", "2>&1"} & set(words):
                 return f"the guard `{command}` must be one command; list several separately"
-        if any(not item.strip() for item in (*self.unless, *self.paths, *self.text)):
+            if command not in self.needs and (own := set(self.unless) & set(words[1:])):
+                return f"the guard `{command}` stops nothing, since `unless` has {own.pop()}"
+        if any(
+            not item.strip() for item in (*self.unless, *self.paths, *self.text, *self.needs_paths)
+        ):
             return "a guard's words cannot be blank"
         return ""
+
+
+def ways_of(need: str) -> list[str]:
+    """Return the commands of which any one meets a need."""
+    return [way.strip() for way in need.split("||")]
 
 
 def words_of(command: str) -> list[str]:
@@ -97,15 +121,25 @@ def words_of(command: str) -> list[str]:
         return command.split()
 
 
-def read_guard(get: Callable[[str], Value], warnings: list[str]) -> Guard:
+def read_guard(fields: Mapping[str, Value], warnings: list[str]) -> Guard:
+    def get(key: str) -> Value:
+        return fields.get(key, "")
+
+    for key in (key for key in fields if key.startswith("guard") and key not in OTHER_SPELLINGS):
+        if key in KEYS.values() and not get(key):
+            warnings.append(f"`{key}` is empty, so it stops nothing; quote a value that has a `#`")
+        elif key not in KEYS.values() and key[5:6] in ("_", "-"):
+            warnings.append(f"`{key}` is not a key of a guard, so it stops nothing")
     guard = Guard(
         commands=_whole_items(get("guard") or get("guards")),
         before=_whole_items(get("guard_before")),
         unless=values.as_list(get("unless")),
         paths=values.as_list(get("guard_paths") or get("guard_path")),
         text=_whole_items(get("guard_text")),
+        needs=_whole_items(get("needs")),
+        needs_paths=values.as_list(get("needs_paths") or get("needs_path")),
     )
-    # Without a guard, `strict` and `unless` may be some other tool's keys.
+    # Without a guard, `strict`, `needs` and `unless` may be some other tool's keys.
     if not guard:
         return Guard()
     if problem := guard.problem():

@@ -173,6 +173,9 @@ def parse_note(data: bytes, path: str, place: Place, modified: float) -> Note | 
         return next((fields[name] for name in _SPELLINGS.get(key, (key,)) if name in fields), "")
 
     title, origin = values.unlink(values.as_text(get("title"))), values.as_text(get("origin"))
+    guard = read_guard(fields, warnings)
+    if guard and not text and not title:
+        text = f"Ask before this: {guard}."
     if not text and not title:
         return None
     quote = values.as_text(get("quote"))
@@ -186,7 +189,7 @@ def parse_note(data: bytes, path: str, place: Place, modified: float) -> Note | 
     # In a lesson, `agent` is who hit the error, and not who may see it.
     if not agents and place.tier == "semantic":
         agents = get("agent")
-    guard, was = read_guard(get, warnings), get("was")
+    was = get("was")
     symbols = values.as_list(get("symbols"))
     details = {k: values.as_text(fields[k]) for k in Details.__annotations__ if fields.get(k)}
     return Note(

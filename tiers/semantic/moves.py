@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
-from tiers.notes.guard import Guard
+from tiers.notes.guard import OTHER_SPELLINGS, Guard
 from tiers.notes.kinds import Scope, Verb
 from tiers.notes.note import Note
 from tiers.revision import Revision
@@ -68,6 +70,27 @@ def tied_to(revision: Revision, note: Note, names: Sequence[str]) -> Note:
     note = revision.set_fields(_knowledge(revision, note), fields)
     revision.log(note, "limited" if symbols else "widened")
     return note
+
+
+def guarded(revision: Revision, note: Note, changes: Mapping[str, Any]) -> Note:
+    """Replace some fields of a note's guard, which is then a person's. Blank items are left out."""
+    _refuse_record(note)
+    given: dict[str, Any] = {
+        k: tuple(filter(None, v)) if isinstance(v, tuple) else v for k, v in changes.items()
+    }
+    guard = replace(note.guard, **given)
+    if note.guard and not guard:
+        guard = Guard()
+    elif not guard.before and "before" in given and not given.keys() & {"needs", "needs_paths"}:
+        guard = replace(guard, needs=(), needs_paths=())
+    if problem := guard.problem():
+        raise TiersError(f"Nothing was changed: {problem}.")
+    if guard == note.guard:
+        return note
+    fields = guard.front_matter() | dict.fromkeys(OTHER_SPELLINGS)
+    changed = revision.set_fields(moved_to(revision, note, note.scope), fields)
+    revision.change.record(note.id, "guarded" if guard else "disarmed", str(guard or note.guard))
+    return changed
 
 
 def _knowledge(revision: Revision, note: Note) -> Note:

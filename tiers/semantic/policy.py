@@ -51,6 +51,7 @@ def guard_with(note: Note, added: Guard, author: Author) -> Guard:
     old = note.guard
     is_narrowed = (
         joined.unless != old.unless
+        or (bool(old.before) and (joined.needs, joined.needs_paths) != (old.needs, old.needs_paths))
         or bool(old.paths and joined.text and not old.text)
         or bool(old.text and joined.paths and not old.paths)
     )

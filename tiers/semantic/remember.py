@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from tiers.hosts.reader import current_session
 from tiers.notes.compose import is_set
@@ -11,7 +12,7 @@ from tiers.notes.kinds import Scope
 from tiers.notes.note import Note
 from tiers.redaction.redact import MASK, redact
 from tiers.revision import Fields, revising
-from tiers.semantic.moves import limited_to, moved_to, pinned, tied_to
+from tiers.semantic.moves import guarded, limited_to, moved_to, pinned, tied_to
 from tiers.semantic.operation import Operation, decision_fields
 from tiers.semantic.update import Applied, Updater
 from tiers.state.annotations import Annotation
@@ -86,8 +87,9 @@ def adjust(
     is_pinned: bool | None,
     paths: Sequence[str] | None,
     symbols: Sequence[str] | None = None,
+    guard: Mapping[str, Any] | None = None,
 ) -> tuple[Note, list[Step]]:
-    """Change a note's scope, pin, paths or symbols, where each is given, as one change."""
+    """Change a note's scope, pin, paths, symbols or guard, where each is given, as one change."""
     with revising(workspace, "edit") as revision:
         note = workspace.find(name)
         if is_pinned is not None:
@@ -96,6 +98,8 @@ def adjust(
             note = limited_to(revision, note, paths)
         if symbols is not None:
             note = tied_to(revision, note, symbols)
+        if guard:
+            note = guarded(revision, note, guard)
         if scope:
             note = moved_to(revision, note, scope)
     return note, revision.change.steps

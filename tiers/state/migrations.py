@@ -81,6 +81,11 @@ INSERT INTO sessions (transcript, id, branch, ended, is_main, tokens)
     GROUP BY transcript;
 ALTER TABLE messages ADD COLUMN is_choice INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX messages_with_choices ON messages (id) WHERE is_choice;
+INSERT INTO outcomes SELECT key || '-heeded', lesson, 'heeded', '', at FROM outcomes AS stop
+    WHERE kind = 'stopped' AND (
+        SELECT total(iif(kind = 'stopped', key <= stop.key, -1)) FROM outcomes
+        WHERE lesson = stop.lesson AND kind IN ('stopped', 'overridden')
+    ) > 0;
 CREATE TABLE commits (message TEXT PRIMARY KEY);
 CREATE INDEX tool_calls_by_session ON tool_calls (session);
 REPLACE INTO meta SELECT 'calls_before_sessions', count(*) FROM calls;

@@ -16,7 +16,8 @@ from tiers.system.clock import now
 class Tally:
     """`failing` counts the failed retries since the last that passed, for one `version`.
 
-    Of the calls that a guard `stopped`, some were `overridden`, and of those some `passed`.
+    Of the calls that a guard `stopped`, some were `heeded`, and some `overridden`, of which some
+    `passed`. Of the rest it is not known.
     """
 
     shown: int = 0
@@ -26,11 +27,8 @@ class Tally:
     version: str = ""
     stopped: int = 0
     overridden: int = 0
+    heeded: int = 0
     passed: int = 0
-
-    @property
-    def heeded(self) -> int:
-        return self.stopped - self.overridden
 
     def is_hidden(self, version: str, settings: Settings) -> bool:
         return self.version == version and self.failing >= settings.lesson_failures

@@ -10,6 +10,9 @@ from tiers.system.limits import FILE_BYTES
 _BINARY = getattr(os, "O_BINARY", 0)
 _NO_WAIT = getattr(os, "O_NONBLOCK", 0)
 
+# An edit of such a file changes nothing that a test would see.
+PROSE = (".md", ".mdx", ".txt", ".rst")
+
 
 def open_private(path: str, flags: int, mode: int = 0o600) -> int:
     """Open a file, creating it and its folder if need be."""

@@ -61,7 +61,8 @@ _REDIRECTION = re.compile(rb"(\d*)(<<<|&>>?|[<>]&-?|>[>|]?|<)")
 class Command:
     """One program with its arguments, without quotes or redirections.
 
-    `program` has no folder. `prefix` are the words that wrap it or set its environment, and `stdin`
+    `program` has no folder, though it was given one if it `has_folder`.
+    `prefix` are the words that wrap it or set its environment, and `stdin`
     is the text of its heredoc. It `decides_status` if the line cannot pass unless it does, and
     `hides_errors` if its error output is thrown away. `follows` is the `|`, `||` or `&&` before it,
     if any. It `is_wrapper` if it is only there to run the next, as `sudo` is.
@@ -78,7 +79,8 @@ class Command:
         hides_errors: bool = False,
         follows: str = "",
     ) -> None:
-        self.program = program
+        self.program = program.rpartition("/")[2]
+        self.has_folder = "/" in program
         self.arguments = arguments
         self.prefix = prefix
         self.stdin = stdin
@@ -87,18 +89,35 @@ class Command:
         self.follows = follows
         self.is_wrapper = False
 
+    def inner(self, at: int) -> Command:
+        """Return the command that its arguments are, from an index on."""
+        prefix = [*self.prefix, self.program, *self.arguments[:at]]
+        return Command(
+            self.arguments[at], self.arguments[at + 1 :], prefix=prefix, stdin=self.stdin
+        )
 
-# Many questions are asked of one line, and agents run the same lines many times over.
-@lru_cache(maxsize=4096)
+
 def commands_in(line: str) -> list[Command]:
     """Return every command that a line would run, in order.
 
     Every branch counts, a substitution comes before the command that holds it, and a wrapper before
     the command that it wraps. A line that is broken, or past the limits, gives what could be read.
     """
+    return _read(line)[0]
+
+
+def is_past_limits(line: str) -> bool:
+    """Return whether a line may run commands that were not read."""
+    return _read(line)[1]
+
+
+# Many questions are asked of one line, and agents run the same lines many times over.
+@lru_cache(maxsize=4096)
+def _read(line: str) -> tuple[list[Command], bool]:
     reader = _Reader()
     reader.script(line[:MAX_CHARACTERS].encode(errors="replace"), _Context(prefix=[]))
-    return reader.commands
+    is_cut = reader.is_cut or len(line) > MAX_CHARACTERS or reader.parser.is_out_of_time()
+    return reader.commands, is_cut
 
 
 def steps_in(line: str) -> list[str]:
@@ -190,9 +209,15 @@ class _Reader:
     def __init__(self) -> None:
         self.commands: list[Command] = []
         self.parser = Parser()
+        self.is_cut = False
+
+    def _is_too_much(self, context: _Context) -> bool:
+        is_too_much = context.depth > MAX_DEPTH or len(self.commands) >= MAX_COMMANDS
+        self.is_cut |= is_too_much
+        return is_too_much
 
     def script(self, source: bytes, context: _Context) -> None:
-        if not source.strip() or context.depth >= MAX_DEPTH:
+        if not source.strip() or self._is_too_much(context):
             return
         with suppress(TooComplexError):
             script = Script(source, self.parser)
@@ -215,7 +240,7 @@ class _Reader:
         self._simple(script, loose, context)
 
     def _statement(self, script: Script, statement: Node, context: _Context) -> None:
-        if context.depth > MAX_DEPTH or len(self.commands) >= MAX_COMMANDS:
+        if self._is_too_much(context):
             return
         stages = _stages(statement)
         # All that comes before the last `||`, and the pipeline after it, may fail or be skipped.
@@ -326,12 +351,12 @@ class _Reader:
         at = 0
         while at < len(words) and ASSIGNMENT.match(words[at]):
             at += 1
-        if at == len(words) or context.depth > MAX_DEPTH:
+        if at == len(words) or self._is_too_much(context):
+            if len(self.commands) >= MAX_COMMANDS:
+                raise TooComplexError
             return None
-        if len(self.commands) >= MAX_COMMANDS:
-            raise TooComplexError
         command = Command(
-            words[at].rpartition("/")[2],
+            words[at],
             words[at + 1 :],
             prefix=[*context.prefix, *words[:at]],
             stdin=context.stdin,

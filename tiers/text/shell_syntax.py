@@ -44,8 +44,11 @@ class Parser:
         self._parser = _bash_parser()
         self._deadline = time.thread_time() + MAX_SECONDS
 
+    def is_out_of_time(self) -> bool:
+        return time.thread_time() > self._deadline
+
     def check_time(self) -> None:
-        if time.thread_time() > self._deadline:
+        if self.is_out_of_time():
             raise TooComplexError
 
     def parse(self, source: bytes) -> Node:

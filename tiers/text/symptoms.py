@@ -206,6 +206,7 @@ _MARKERS_ANYWHERE = (
     " failing\n",
 )
 _HOUSE_RULE = ("must not be", "is forbidden", "is banned", "is not checked", "restricted")
+_SUMMARY_LINES = 8
 _BY_SIGNAL: dict[int, list[str]] = {}
 
 
@@ -221,8 +222,19 @@ def has_failed(line: str, output: str, *, is_error: bool, has_exit_code: bool = 
         return False
     if not _reads_as_failure(output, has_exit_code):
         return False
+    from tiers.text.clean import clean
     from tiers.text.programs import all_commands, is_complaint, looks
+    from tiers.text.summaries import reports_a_pass
 
+    # Tests log errors on purpose, and their closing summary outranks those.
+    output = clean(output)
+    ending = "\n".join(output.rstrip().split("\n")[-_SUMMARY_LINES:])
+    if (
+        reports_a_pass(ending)
+        and reports_a_pass(output)
+        and not shows_failure(ending.rpartition(" pass")[2])
+    ):
+        return False
     unproven = [c for c in all_commands(line) if not (has_exit_code and c.decides_status)]
     if not line or not all(map(looks, unproven)):
         return True

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from tiers.system.files import read_limited
 from tiers.text.decode import decode
+from tiers.text.programs import programs
 
 LEVELS = {
     "quick": ("lint", "types"),
@@ -50,12 +51,16 @@ def checks_for(root: str, level: str, configured: dict[str, str], top: str = "")
         kinds = set(LEVELS[level])
         if level != "quick":
             kinds |= configured.keys() - _SCRIPTS.keys()
-        return [Check(kind, command) for kind, command in configured.items() if kind in kinds]
+        obstacles = {
+            k: "" if line.strip() else "its command is empty" for k, line in configured.items()
+        }
+        return [Check(k, line, obstacles[k]) for k, line in configured.items() if k in kinds]
     folder = Path(root)
     above = [folder, *(p for p in folder.parents if top and p.is_relative_to(top))]
     by_make = list(_make(folder))
     # A make target is the project's own word on how a kind of check is run.
     others = [*_python(folder, above), *_node(folder, above), *_go(folder), *_rust(folder)]
+    others += _java(folder)
     found = by_make + [check for check in others if check.kind not in {c.kind for c in by_make}]
     return [check for kind in LEVELS[level] for check in found if check.kind == kind]
 
@@ -109,8 +114,14 @@ def _python(folder: Path, above: list[Path]) -> Iterator[Check]:
         yield run("types", "mypy" if lists_files else "mypy .")
     elif uses("pyright", "pyrightconfig.json"):
         yield run("types", "pyright")
-    patterns = ("test_*.py", "test*/**/test_*.py", "test*/**/*_test.py")
-    if uses("pytest", "pytest.ini", "conftest.py") or any(any(folder.glob(p)) for p in patterns):
+    patterns = ("test_*.py", "test*/**/test_*.py", "test*/**/*_test.py", "*/tests/test_*.py")
+    if uses("pytest", "pytest.ini", "conftest.py"):
+        yield run("test", "pytest -q")
+    elif (folder / "manage.py").exists():
+        # Django finds each app's tests, and sets up the database that they need.
+        check = run("test", "python manage.py test")
+        yield _check("test", "python3 manage.py test") if check.obstacle else check
+    elif any(any(folder.glob(p)) for p in patterns):
         yield run("test", "pytest -q")
 
 
@@ -129,14 +140,24 @@ def _node(folder: Path, above: list[Path]) -> Iterator[Check]:
     )
     declared = str(package.get("packageManager", "")).partition("@")[0]
     manager = declared if declared in _LOCK_FILES.values() else next(locked, "npm")
+    # Without --build, a tsconfig.json that only refers to others has the compiler check no file.
+    has_parts = bool(
+        re.search(r'(?m)^[^/\n]*"references"\s*:\s*\[\s*[{/]', _text(folder / "tsconfig.json"))
+    )
     for kind, names in _SCRIPTS.items():
-        if name := next((name for name in names if name in scripts), None):
+        name = next((name for name in names if name in scripts), "")
+        bare = re.fullmatch(
+            r"((?:vue-)?tsc)(?: --noEmit| --skipLibCheck| --pretty)*", scripts.get(name, "")
+        )
+        if name and not programs(scripts[name]) and "exit 1" not in scripts[name]:
+            yield Check(kind, f"{manager} run {name}", obstacle="its script checks nothing")
+        elif name and not (bare and has_parts):
             yield _check(kind, f"{manager} run {name}")
-        elif kind == "types" and (folder / "tsconfig.json").exists():
-            places = [home / "node_modules/.bin/tsc" for home in above]
+        elif bare or (kind == "types" and (folder / "tsconfig.json").exists()):
+            places = [home / "node_modules/.bin" / (bare[1] if bare else "tsc") for home in above]
             compiler = os.path.relpath(next(filter(Path.exists, places), places[0]), folder)
             obstacle = "" if (folder / compiler).exists() else "tsc is not installed"
-            yield Check(kind, f"{compiler} --noEmit", obstacle=obstacle)
+            yield Check(kind, f"{compiler} {'--build' if has_parts else '--noEmit'}", obstacle)
 
 
 def _go(folder: Path) -> Iterator[Check]:
@@ -151,8 +172,23 @@ def _go(folder: Path) -> Iterator[Check]:
 
 def _rust(folder: Path) -> Iterator[Check]:
     if (folder / "Cargo.toml").exists():
+        # At the root of a workspace that is also a crate, cargo would check that crate alone.
+        reach = " --workspace" if "[workspace]" in _text(folder / "Cargo.toml") else ""
         if shutil.which("cargo-clippy"):
-            yield _check("lint", "cargo clippy")
-        yield _check("types", "cargo check")
-        yield _check("test", "cargo test")
-        yield _check("build", "cargo build --release")
+            yield _check("lint", f"cargo clippy{reach}")
+        yield _check("types", f"cargo check{reach}")
+        yield _check("test", f"cargo test{reach}")
+        yield _check("build", f"cargo build --release{reach}")
+
+
+def _java(folder: Path) -> Iterator[Check]:
+    tools = (
+        ("pom.xml", "mvnw", "mvn", ("-B compile", "-B test", "-B package -DskipTests")),
+        ("build.gradle*", "gradlew", "gradle", ("classes", "test", "assemble")),
+    )
+    for manifest, wrapper, program, goals in tools:
+        for kind, goal in zip(("types", "test", "build"), goals, strict=True):
+            if any(folder.glob(manifest)) and (folder / wrapper).exists():
+                yield Check(kind, f"{os.path.join('.', wrapper)} {goal}")
+            elif any(folder.glob(manifest)):
+                yield _check(kind, f"{program} {goal}")

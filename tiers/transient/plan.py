@@ -9,18 +9,17 @@ import json
 import os
 from dataclasses import dataclass, field, replace
 
+from tiers.code.changes import changed_files, listed
 from tiers.project.packages import folder_name, has_manifest, package_of, with_parents
 from tiers.project.paths import Project
 from tiers.project.settings import team_checks
 from tiers.system.atomic import write_atomically
 from tiers.system.files import read_text
-from tiers.system.processes import git
 from tiers.text.digests import digest
 from tiers.transient.checks import Check, checks_for
 from tiers.workspace import Workspace
 
 _WIDEST_LEVEL = "pre-deploy"
-_TRUNKS = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 _APPROVED = "approved-checks"
 
 
@@ -42,13 +41,13 @@ def plan(root: str, folder: str, level: str, configured: dict[str, str]) -> Plan
     own = checks_for(root, level, {})
     if package := package_of(root, here):
         return _plan_for(root, [package], level, own)
-    changed = _packages_of(root, _changed_files(root))
+    changed = _packages_of(root, changed_files(root))
     packages = sorted({_checked_package(root, package) or package for package in changed})
     return _plan_for(root, packages, level, own)
 
 
 def packages_with_checks(root: str, level: str) -> list[str]:
-    tracked = _packages_of(root, _listed(root, "ls-files", "-z"))
+    tracked = _packages_of(root, listed(root, "ls-files", "-z"))
     return sorted(package for package in tracked if _checks_in(root, package, level))
 
 
@@ -81,21 +80,6 @@ def _packages_of(root: str, files: list[str]) -> set[str]:
     names = {name.rstrip("/") for name in files}
     folders = {n if os.path.isdir(os.path.join(root, n)) else n.rpartition("/")[0] for n in names}
     return {package_of(root, folder) for folder in folders} - {""}
-
-
-def _changed_files(root: str) -> list[str]:
-    """Return what is uncommitted, and what this branch has changed since it left the trunk."""
-    diff = ("diff", "--name-only", "--no-renames", "--no-ext-diff", "-z")
-    files = _listed(root, "ls-files", "-z", "--others", "--exclude-standard")
-    files += _listed(root, *diff) + _listed(root, *diff, "--cached")
-    for trunk in _TRUNKS:
-        if base := (git(root, "merge-base", "HEAD", trunk) or "").strip():
-            return files + _listed(root, *diff, base, "HEAD", "--")
-    return files
-
-
-def _listed(root: str, *arguments: str) -> list[str]:
-    return [name for name in (git(root, *arguments) or "").split("\0") if name]
 
 
 def configured_checks(workspace: Workspace) -> tuple[dict[str, str], dict[str, str]]:

@@ -1,4 +1,4 @@
-"""Checking the work, and recording the result. Status comes from exit codes alone."""
+"""Checking the work, and recording the result. Only an exit code of 0 can be a pass."""
 
 from __future__ import annotations
 
@@ -7,16 +7,17 @@ import re
 import shlex
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from tiers.hosts.reader import current_session
+from tiers.project.paths import Project
 from tiers.redaction.redact import safe_text
 from tiers.revision import revising
 from tiers.state.healing import naming_refusals
 from tiers.system.errors import ReadOnly
 from tiers.system.processes import git, run_bounded
-from tiers.system.templates import render
+from tiers.text.summaries import ran_nothing
 from tiers.transient.checks import Check
 from tiers.transient.plan import configured_checks, packages_with_checks, plan
 from tiers.transient.test_claims import last_claim
@@ -81,8 +82,9 @@ def validate(
     for criterion in request.criteria:
         text, _, command = (part.strip() for part in criterion.partition("::"))
         unchecked = CheckResult("criterion", safe_text(text), UNCHECKED, "no command proves it")
-        note(_run(Check("criterion", command), text, root, timeout) if command else unchecked)
-    if claim := _judged_claim(list(request.transcripts), findings):
+        found = _run(Check("criterion", command), text, root, timeout) if command else unchecked
+        note(replace(found, detail=f"`{safe_text(command)}`, {found.detail}") if command else found)
+    if claim := _judged_claim(list(request.transcripts), root, findings):
         note(claim)
     return record(workspace, request, findings)
 
@@ -114,10 +116,14 @@ def _own_checks(
         yield CheckResult("checks", "the team's checks are not approved", UNCHECKED, remedy)
     planned = plan(root, os.getcwd(), request.level, configured)
     for check in planned.checks:
-        name = check.command
+        name = check.command.strip() or check.kind
         if check.package:
             name = f"cd {shlex.quote(check.package)} && {name}"
         yield _run(check, name, os.path.join(root, check.package), timeout)
+    # With no test among them, lint and types alone would make a full validation green.
+    is_untested = not any(check.kind == "test" for check in planned.checks)
+    if planned.checks and is_untested and request.level != "quick" and not configured:
+        yield CheckResult("checks", "no tests found", UNCHECKED, _REMEDY)
     if planned.checks or not request.criteria:
         for package in planned.bare:
             name = safe_text(f"no {request.level} checks found in {package}")
@@ -143,6 +149,8 @@ def _run(check: Check, name: str, folder: str, timeout: float) -> CheckResult:
     environment = {"CI": "1", **os.environ}
     done = run_bounded(check.command, folder, timeout, environment=environment, merge_errors=True)
     took = f"{time.monotonic() - began:.1f} s"
+    if done.code == 0 and (sign := ran_nothing(safe_text(done.stdout[-200_000:]))):
+        return CheckResult(check.kind, name, UNCHECKED, f"it checked nothing: “{sign}”")
     if done.code == 0:
         return CheckResult(check.kind, name, PASS, took)
     lines = safe_text((done.stdout + done.stderr)[-50_000:]).rstrip().split("\n")
@@ -160,8 +168,10 @@ def _committed(root: str) -> CheckResult:
     )
 
 
-def _judged_claim(transcripts: list[str], findings: list[CheckResult]) -> CheckResult | None:
-    claim = last_claim(transcripts) if transcripts else None
+def _judged_claim(
+    transcripts: list[str], root: str, findings: list[CheckResult]
+) -> CheckResult | None:
+    claim = last_claim(transcripts, root) if transcripts else None
     if not claim:
         return None
     name = f"“{claim.text}” (line {claim.line})"
@@ -178,17 +188,18 @@ def _judged_claim(transcripts: list[str], findings: list[CheckResult]) -> CheckR
 def _record(
     workspace: Workspace, request: ValidationRequest, status: str, findings: list[CheckResult]
 ) -> Validation:
-    def listed(wanted: Callable[[str], bool]) -> str:
-        return "\n".join(_entry(finding) for finding in findings if wanted(finding.kind)) or "None."
+    def listed(heading: str, wanted: Callable[[str], bool]) -> str:
+        entries = "\n".join(_entry(finding) for finding in findings if wanted(finding.kind))
+        return entries and f"## {heading}\n\n{entries.rstrip()}"
 
-    text = render(
-        "records/validation.md",
-        status=status,
-        scope=f"Level: {request.level}. {request.focus}".strip(),
-        checks=listed(lambda kind: kind not in ("criterion", "claim")),
-        criteria=listed("criterion".__eq__),
-        claims=listed("claim".__eq__),
-    )
+    parts = [
+        f"# Validation: {status}",
+        f"{_what_was_checked(workspace.project)}Level: {request.level}. {request.focus}".strip(),
+        listed("Checks", lambda kind: kind not in ("criterion", "claim")),
+        listed("Criteria", "criterion".__eq__),
+        listed("Claims in the transcript", "claim".__eq__),
+    ]
+    text = "\n\n".join(filter(None, parts))
     fields = {
         "created": date.today(),
         "origin": "validate",
@@ -200,6 +211,14 @@ def _record(
     with revising(workspace, "validate") as revision:
         note = revision.create(folder, f"{date.today()} {status}", fields, text, "validated", None)
     return Validation(status, note.id, note.path, findings)
+
+
+def _what_was_checked(project: Project) -> str:
+    if not (commit := (git(project.root, "rev-parse", "-q", "--verify", "HEAD") or "").strip()):
+        return ""
+    branch = f" on `{project.branch()}`" if project.branch() else ""
+    is_changed = git(project.root, "status", "--porcelain", "--", ".", f":!{project.store_name}")
+    return f"Commit {commit}{branch}{', with uncommitted changes' if is_changed else ''}. "
 
 
 def failed_checks(text: str) -> list[str]:

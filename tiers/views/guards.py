@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from tiers.guards.arming import arm_guards, guards_in_force
-from tiers.guards.check import hits_for_command, reason
+from tiers.guards.check import hits_for_command, reason, with_steps_checked
 from tiers.notes.guard import Guard
 from tiers.semantic.operation import STATED
 from tiers.state.sources import Source
@@ -67,6 +67,7 @@ def guard_records(workspace: Workspace) -> list[GuardRecord]:
 
 def met_by(workspace: Workspace, command: str) -> Meeting:
     hits = hits_for_command(arm_guards(workspace.index).guards, command)
+    hits = [hit for hit in with_steps_checked(hits, workspace.project) if not hit.is_done]
     ids = {hit.guard.id for hit in hits}
     records = [record for record in guard_records(workspace) if record.id in ids]
     return Meeting(records, reason(hits) if hits else "")

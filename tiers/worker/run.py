@@ -49,7 +49,7 @@ _TOLD = {
     "disarmed": "Agents are no longer stopped before",
     "limited": "Now given only with its code:",
     "recorded": "Recorded the lesson",
-    "guarded": "Agents will be stopped once before",
+    "guarded": "Agents will be stopped before",
 }
 
 Progress = Callable[[list[str]], Iterable[str]]

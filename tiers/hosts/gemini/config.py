@@ -56,7 +56,7 @@ REGISTRATION = Registration(
     events=EVENTS,
     lacks=("SubagentStart", "SubagentStop", "PostToolUseFailure", "PreCompact"),
     matchers={
-        "BeforeTool": "^(run_shell_command|replace|write_file|invoke_agent)$",
+        "BeforeTool": "^(run_shell_command|replace|write_file|invoke_agent|.*serena.*)$",
         "AfterTool": "^(run_shell_command|replace|write_file|read_file)$",
     },
     # It counts in milliseconds.

@@ -29,7 +29,7 @@ def guards_for_guides(survey: Survey) -> Iterator[Proposal]:
         if not guard:
             continue
         name, broken = survey.project.shown(path), times_broken(survey.state, survey.project, guard)
-        evidence = [f"Your agents would be stopped once before {guard}."]
+        evidence = [f"Your agents would be stopped before {guard}."]
         if broken:
             evidence.append(f"Past calls that broke it: {broken}.")
         elif guard.commands or (guard.paths and not guard.text):

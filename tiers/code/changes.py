@@ -1,0 +1,26 @@
+"""The files that the work in a checkout has changed."""
+
+from __future__ import annotations
+
+from tiers.system.processes import git
+
+_TRUNKS = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
+_DIFF = ("diff", "--name-only", "--no-renames", "--no-ext-diff", "-z")
+
+
+def changed_files(root: str) -> list[str]:
+    """Return what is uncommitted, and what this branch has changed since it left the trunk."""
+    files = listed(root, "ls-files", "-z", "--others", "--exclude-standard")
+    files += uncommitted_edits(root)
+    for trunk in _TRUNKS:
+        if base := (git(root, "merge-base", "HEAD", trunk) or "").strip():
+            return files + listed(root, *_DIFF, base, "HEAD", "--")
+    return files
+
+
+def uncommitted_edits(root: str) -> list[str]:
+    return listed(root, *_DIFF) + listed(root, *_DIFF, "--cached")
+
+
+def listed(root: str, *arguments: str) -> list[str]:
+    return [name for name in (git(root, *arguments) or "").split("\0") if name]

@@ -1,0 +1,82 @@
+"""Steps that are due before a command: noting when one is done, and saying what is still owed.
+
+A checkout has one small file of the commands that have passed since its last edit. All its agents
+share that, since it is often a subagent or an earlier session that ran the checks.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from tiers.guards.armed import Armed
+from tiers.guards.matching import may_run, meets
+from tiers.project.paths import Project
+from tiers.system.files import PROSE, modified, read_text, try_to_write
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from tiers.text.shell_line import Command
+
+# Work that no hook saw, such as a pull, outdates a pass in the end.
+_HOURS = 12
+
+
+def note_edits(project: Project, paths: list[str]) -> None:
+    if os.path.exists(_file(project)) and has_code(map(project.name_of, paths)):
+        try_to_write(_file(project), "")
+
+
+def has_code(names: Iterable[str]) -> bool:
+    """Whether some files, named from the root, include one of the project's that is not prose."""
+    return any(not os.path.isabs(name) and not name.endswith(PROSE) for name in names)
+
+
+def note_pass(project: Project, guards: list[Armed], line: str) -> None:
+    needs = {need: ways for g in guards for need, ways in g.needs.items() if may_run(line, ways)}
+    if needs:
+        from tiers.text.shell_line import commands_in
+
+        done = "".join(f"{time.time()} {need}\n" for need in needs_met(needs, commands_in(line)))
+        try_to_write(_file(project), done, append=True)
+
+
+def needs_met(needs: dict[str, list[list[str]]], commands: Sequence[Command]) -> set[str]:
+    ran = [command for command in commands if "--help" not in command.arguments]
+    return {need for need, ways in needs.items() if any(meets(c, w) for c in ran for w in ways)}
+
+
+def owed(project: Project, guard: Armed, earlier: Sequence[Command]) -> list[str]:
+    """Return what is missing of a guard's step. The `earlier` commands are on the same line."""
+    from tiers.code.changes import changed_files, uncommitted_edits
+
+    passes = (line.partition(" ") for line in read_text(_file(project)).splitlines())
+    since = time.time() - _HOURS * 3600
+    recent = {need: float(at) for at, _, need in passes if at.replace(".", "", 1).isdigit()}
+    if recent.keys() & guard.needs.keys():
+        # The user's editor and the shell change files too.
+        edited = (name for name in uncommitted_edits(project.root) if has_code([name]))
+        since = max([since, *(modified(os.path.join(project.root, name)) for name in edited)])
+    passed = {need for need, at in recent.items() if at >= since} | needs_met(guard.needs, earlier)
+    changed = changed_files(project.root) if guard.needs_paths or guard.scope else []
+    return missing(guard, passed, changed)
+
+
+def missing(guard: Armed, passed: set[str], changed: Sequence[str]) -> list[str]:
+    from tiers.notes.globs import covers, covers_anywhere
+
+    if guard.scope and not any(covers(glob, name) for glob in guard.scope for name in changed):
+        return []
+    found = [
+        f"`{need}` has not passed since the last edit" for need in guard.needs if need not in passed
+    ]
+    globs = guard.needs_paths
+    if globs and not any(covers_anywhere(glob, name) for glob in globs for name in changed):
+        found.append(f"{' or '.join(f'`{glob}`' for glob in globs)} has not changed with this work")
+    return found
+
+
+def _file(project: Project) -> str:
+    return f"{os.path.splitext(project.index)[0]}.passed"

@@ -1,0 +1,30 @@
+"""What the summary of a test run or a check says."""
+
+from __future__ import annotations
+
+import re
+
+_NOTHING = re.compile(
+    r"(?im)no test files|no tests? (?:were )?(?:found|to run|ran)|no (?:python|source) files found"
+    r"|\b(?:ran|running|found|executed) 0 tests?\b|^\W*tests 0$|^\s*0 (?:passing|examples)\b"
+    r"|^[= ]*\d+ (?:skipped|deselected)\b.* in [\d.]+s|tests are skipped|:test NO-SOURCE"
+    r"|^make.*(?:nothing to be done for .*|' is up to date)|no tasks were executed"
+)
+_SOME_PASSED = re.compile(
+    r"(?im)\b[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b|^ok\s+\S+\s+(?:[\d.]+s|\(cached\))(?! \[no)"
+    r"|^\W*pass [1-9]|\bran [1-9]\d* tests?\b|tests run: [1-9]|\b[1-9]\d* examples?,"
+)
+_SOME_FAILED = re.compile(
+    r"(?m)\b[1-9]\d* (?:tests? )?fail(?:ed|ing|ures?)?\b(?! to)|^\W*(?:FAIL|FAILED)\b"
+    r"|^\W*fail [1-9]|(?:Failures|Errors): [1-9]"
+)
+
+
+def ran_nothing(output: str) -> str:
+    """Return the words in which a check says that it had nothing to check, if no part of it did."""
+    found = _NOTHING.search(output)
+    return found[0].strip() if found and not _SOME_PASSED.search(output) else ""
+
+
+def reports_a_pass(output: str) -> bool:
+    return bool(_SOME_PASSED.search(output)) and not _SOME_FAILED.search(output)

@@ -42,6 +42,7 @@ _SAME = {
     "pip": "pip|pip3 --upgrade|-U --editable|-e",
     "pip3": "pip|pip3 --upgrade|-U --editable|-e",
     "docker": "--volumes|-v --force|-f --all|-a",
+    "docker-compose": "--volumes|-v",
     "kubectl": "--namespace|-n --all-namespaces|-A",
     "terraform": "-auto-approve|--auto-approve",
 }

@@ -352,7 +352,7 @@ class _Reader:
         while at < len(words) and ASSIGNMENT.match(words[at]):
             at += 1
         if at == len(words) or self._is_too_much(context):
-            if len(self.commands) >= MAX_COMMANDS:
+            if self.is_cut and len(self.commands) >= MAX_COMMANDS:
                 raise TooComplexError
             return None
         command = Command(

@@ -74,7 +74,28 @@ def what_was_learned(project: Project, learned: Learned) -> tuple[list[str], lis
     if ranked and learned.change:
         undo = f"Drop one with `tiers forget ID`, or all with `tiers undo {learned.change}`."
         remarks = [undo, *remarks]
-    return lines, remarks
+    return [*_inherited(project), *lines], remarks
+
+
+def _inherited(project: Project) -> list[str]:
+    """Return lines on what the team has shared, which a new clone's agents now follow."""
+    with opened(project) as workspace:
+        shared = [n for n in workspace.notes("semantic", "reflexion") if n.scope == "shared"]
+    rules = [n for n in shared if n.tier == "semantic" and not n.is_decision and not n.guard]
+    lines = [styled("From your team:", bold=True)] if shared else []
+    for note in sorted(rules, key=lambda n: (not n.pinned, -n.importance))[:_MOST_SHOWN]:
+        lines.append(f"  {dim(note.id)}  {fitted(note.text, 13)}")
+    for note in (note for note in shared if note.guard):
+        stops = f"{'strictly ' * note.guard.is_strict}stops {note.guard}"
+        lines += [f"  {dim(note.id)}  {fitted(note.text, 13)}", styled(f"{'':12}{stops}", fg="yellow")]
+    more = {
+        "more rule": max(0, len(rules) - _MOST_SHOWN),
+        "decision": sum(note.is_decision and not note.guard for note in shared),
+        "lesson": sum(note.tier == "reflexion" and not note.guard for note in shared),
+    }
+    if counts := [counted(number, noun) for noun, number in more.items() if number]:
+        lines.append(dim(f"  and {', '.join(counts)}; see `tiers list`"))
+    return lines
 
 
 def _offer(

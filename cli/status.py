@@ -20,7 +20,7 @@ _COLOURS = {"note": "yellow", "problem": "red"}
 @click.command("status")
 @json_option
 def status_command() -> Output:
-    """Show the state of the memory on one screen."""
+    """Show what has helped, what needs you, and what is in memory."""
     with workspace() as memory:
         status = status_of(memory)
     return Output(status, _screen(status))
@@ -46,29 +46,57 @@ def report_command(output: str | None, launch: bool) -> Output:
 
 
 def _screen(status: Status) -> Iterator[str]:
-    week = status.week
+    rules = sum(status.knowledge.values()) - status.decisions
+    shared = status.knowledge["shared"]
     rows = {
         "Hooks": _hooks(status),
-        "This week": [
-            f"learned {week.learned:,}, briefed {counted(week.briefed, 'agent')}, "
-            f"recalled {week.recalled:,}, stopped {counted(week.stopped, 'call')}"
-        ],
-        "1 Session": [_counts(transcript=status.transcripts, message=status.messages)],
-        "2 Semantic": [_by_scope(status.knowledge, "note")],
-        "3 Reflexion": [_by_scope(status.lessons, "lesson")],
-        "4 Transient": [_counts(candidate=status.candidates, record=status.records)],
-        "Budget": _budget(status),
-        "Review": [_review(status)],
-        "Lessons": _lessons(status),
+        "Helped": list(_helped(status)) or ["nothing to show yet"],
+        "Needs you": list(_attention(status)) or ["nothing"],
+        "Rules": [f"{rules:,}, given to every agent or with their files", _budget(status)],
+        "Decisions": [f"{status.decisions:,}, given with their code"],
+        "Fixes": [f"{sum(status.lessons.values()):,}, given when their error comes back"],
         "Guards": _guards(status),
-        "Said again": _repeated(status),
+        "Shared": [f"{counted(shared + status.lessons['shared'], 'note')} in git; the rest are yours"],
+        "Sessions": [f"{_counts(transcript=status.transcripts, message=status.messages)}, searchable"],
         "Model": _model(status),
     }
     for label, lines in rows.items():
         if value := ("\n" + " " * 13).join(lines):
             yield f"{styled(f'{label:12}', bold=True)} {value}"
-        if label in ("This week", "4 Transient"):
+        if label == "Needs you":
             yield ""
+
+
+def _helped(status: Status) -> Iterator[str]:
+    if heeded := sum(guard.heeded for guard in status.guards):
+        best = max(status.guards, key=lambda guard: guard.heeded)
+        yield f"an agent changed course at a guard {counted(heeded, 'time')}"
+        yield _times(best.heeded, best.title)
+    if status.lessons_helped:
+        yield f"a known fix worked {status.lessons_helped} of {counted(status.lessons_shown, 'time')}"
+        yield from (_times(best.helped, best.title) for best in status.most_helpful[:1])
+    if (week := status.week).briefed or week.recalled:
+        yield (
+            f"this week {counted(week.briefed, 'agent')} started with your rules, and "
+            f"{counted(week.recalled, 'note')} came when needed"
+        )
+
+
+def _attention(status: Status) -> Iterator[str]:
+    if status.contradictions:
+        yield styled(counted(status.contradictions, "contradiction"), fg="yellow") + dim(" → tiers lint")
+    if status.warnings:
+        yield counted(status.warnings, "warning") + dim(" → tiers lint")
+    waiting = {"proposal": status.proposals, "question": status.questions}
+    if counts := [counted(number, noun) for noun, number in waiting.items() if number]:
+        yield ", ".join(counts) + dim(" → tiers optimize")
+    if status.left_out:
+        count = styled(f"no room for {counted(len(status.left_out), 'note')}", fg="yellow")
+        yield count + dim(" → tiers list, then pin, forget, or raise budget")
+        yield dim(fitted(" · ".join(note.title for note in status.left_out[:2]), 14))
+    if rules := status.repeated:
+        yield f"you had to say {counted(len(rules), 'rule')} again" + dim(" → tiers edit ID --guard COMMAND")
+        yield _times(rules[0].times, f"{rules[0].id} {rules[0].title}")
 
 
 def _hooks(status: Status) -> Iterator[str]:
@@ -88,12 +116,6 @@ def _hooks(status: Status) -> Iterator[str]:
             yield f"and {others} more" + dim(" → tiers doctor")
 
 
-def _lessons(status: Status) -> Iterator[str]:
-    yield f"shown {counted(status.lessons_shown, 'time')}, helped {status.lessons_helped}"
-    for best in status.most_helpful[:1]:
-        yield _times(best.helped, best.title)
-
-
 def _guards(status: Status) -> Iterator[str]:
     guards = status.guards
     stopped, overridden = sum(g.stopped for g in guards), sum(g.overridden for g in guards)
@@ -103,14 +125,6 @@ def _guards(status: Status) -> Iterator[str]:
     heeded = sum(guard.heeded for guard in guards)
     stops = f"{counted(stopped, 'stop')}, {heeded} heeded, {overridden} overridden"
     yield f"{len(guards):,} in force; {stops}"
-    yield _times(guards[0].stopped, f"{guards[0].guard} ({guards[0].heeded} heeded)")
-
-
-def _repeated(status: Status) -> Iterator[str]:
-    if rules := status.repeated:
-        total = f"{counted(len(rules), 'rule')} that agents already had"
-        yield total + dim(" → tiers remember TEXT --guard COMMAND")
-        yield _times(rules[0].times, rules[0].title)
 
 
 def _model(status: Status) -> Iterator[str]:
@@ -130,29 +144,10 @@ def _model(status: Status) -> Iterator[str]:
         yield styled(f"failing: {status.thinker_error}", fg="red") + dim(" → tiers upkeep")
 
 
-def _budget(status: Status) -> Iterator[str]:
+def _budget(status: Status) -> str:
     filled = round(_BAR * status.budget_used / (status.budget or 1))
     bar = styled("█" * filled, fg="green") + dim("░" * (_BAR - filled))
-    yield f"{bar} {status.budget_used:,} of {status.budget:,} at each spawn"
-    if status.left_out:
-        count = styled(f"no room for {counted(len(status.left_out), 'note')}", fg="yellow")
-        yield count + dim(" → tiers list, then pin, forget, or raise budget")
-        yield dim(fitted(" · ".join(note.title for note in status.left_out[:2]), 14))
-
-
-def _review(status: Status) -> str:
-    waiting = {"proposal": status.proposals, "question": status.questions}
-    parts = []
-    if counts := [counted(number, noun) for noun, number in waiting.items() if number]:
-        parts.append(", ".join(counts) + dim(" → tiers optimize"))
-    if status.warnings:
-        parts.append(counted(status.warnings, "warning") + dim(" → tiers lint"))
-    return "; ".join(parts) or "nothing waits"
-
-
-def _by_scope(counts: dict[str, int], noun: str) -> str:
-    parts = ", ".join(f"{count:,} {scope}" for scope, count in counts.items() if count)
-    return counted(sum(counts.values()), noun) + (dim(f" ({parts})") if parts else "")
+    return f"{bar} {status.budget_used:,} of {status.budget:,} characters"
 
 
 def _counts(**numbers: int) -> str:

@@ -142,6 +142,9 @@ class Revision:
         asked, folder = folder, self._within_reach(folder, note.title)
         if folder != asked and (note.scope, note.status) == ("local", "active"):
             return self.set_fields(note, fields)
+        if note.origin and place_of(self.project, os.path.join(folder, "a.md")).scope == "shared":
+            # What the user typed stays in this clone's history, and out of the pull request.
+            fields = {**fields, **dict.fromkeys(("quote", "task", "branch"))}
         with self.naming(note):
             data = patch_fields(self.bytes_of(note), {"id": note.id, **fields})
         path = serena.with_ending(self.project, os.path.join(folder, os.path.basename(note.path)))

@@ -1,7 +1,8 @@
 "use strict";
 const { status: state, memories, today } = JSON.parse(document.getElementById("data").textContent);
 const PAGE = 100;
-const KINDS = ["knowledge", "lesson", "decision", "candidate", "record"];
+const KINDS = ["knowledge", "decision", "lesson", "candidate", "record"];
+const NAMES = { knowledge: "rule", lesson: "fix", candidate: "remark" };
 const byId = (id) => document.getElementById(id);
 const number = (n) => n.toLocaleString("en");
 const noun = (n, one, many = `${one}s`) => (n === 1 ? one : many);
@@ -11,8 +12,7 @@ const fold = (text) => text.toLowerCase().normalize("NFD").replace(/[\u0300-\u03
 
 // Stored text only ever becomes text nodes.
 function element(tag, attributes, ...children) {
-  const isSvg = ["svg", "path", "line", "text"].includes(tag);
-  const node = isSvg ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
+  const node = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
   node.append(...children);
   return node;
@@ -35,59 +35,36 @@ function drawAlerts() {
     if (status !== "ok") alert(status, host ? `Hooks for ${host}:` : "Hooks:", `${detail} ${remedy}`);
   }
   if (state.thinker_error) alert("problem", "The model is failing:", `${state.thinker_error} Then run \`tiers upkeep\`.`);
+  if (state.contradictions) alert("problem", `A model has found ${counted(state.contradictions, "contradiction")}.`, "`tiers lint` names them.");
+  const waiting = state.proposals + state.questions;
+  if (waiting) alert("note", `${counted(waiting, "thing")} to review.`, "Run `tiers optimize`.");
   if (state.left_out.length) {
     alert("note", `The budget has no room for ${counted(state.left_out.length, "note")}.`, "Pin what matters, forget what does not, or raise `budget`.");
   }
 }
 
-function drawWeek() {
-  const { learned, briefed, recalled, stopped } = state.week;
-  drawCards("week", [
-    ["Learned", learned, "notes and lessons"],
-    ["Briefed", briefed, `${noun(briefed, "agent")}, at the start`],
-    ["Recalled", recalled, "for a prompt, file or error"],
-    ["Stopped", stopped, `${noun(stopped, "call")} that met a guard`],
+function drawHelped() {
+  const heeded = total(state.guards.map((guard) => guard.heeded));
+  const { briefed, recalled } = state.week;
+  drawCards("helped", [
+    ["Changed course", heeded, `of ${counted(total(state.guards.map((guard) => guard.stopped)), "stop")} by a guard`],
+    ["A known fix worked", state.lessons_helped, `of ${counted(state.lessons_shown, "time")} that one was given`],
+    ["Started with your rules", briefed, `${noun(briefed, "agent")}, this week`],
+    ["Came when needed", recalled, `${noun(recalled, "note")}, this week`],
   ]);
 }
 
-function drawTiers() {
-  const cards = [
-    ["1 · Session", state.messages, `${noun(state.messages, "message")} in ${counted(state.transcripts, "transcript")}`],
-    ["2 · Semantic", total(state.knowledge), `${noun(total(state.knowledge), "note")}, using ${Math.round((100 * state.budget_used) / (state.budget || 1))}% of the budget`],
-    ["3 · Reflexion", total(state.lessons), `${noun(total(state.lessons), "lesson")}, which helped ${counted(state.lessons_helped, "time")}`],
-    ["4 · Transient", state.candidates + state.records, "candidates and records"],
-  ];
-  drawCards("tiers", cards);
-  const waiting = state.proposals + state.questions;
+function drawContents() {
+  drawCards("contents", [
+    ["Rules", total(state.knowledge) - state.decisions, `using ${Math.round((100 * state.budget_used) / (state.budget || 1))}% of the room at an agent's start`],
+    ["Decisions", state.decisions, "given with their code"],
+    ["Fixes", total(state.lessons), "given when their error comes back"],
+    ["Sessions", state.transcripts, `with ${counted(state.messages, "message")} to search`],
+  ]);
   const facts = [`Memory on ${today}`];
   const working = state.hooks.filter((hook) => hook.status === "ok").map((hook) => hook.host);
   if (working.length && state.hooks.every((hook) => hook.host)) facts.push(`hooks on for ${working.join(", ")}`);
-  if (waiting) facts.push(`${number(waiting)} to review with \`tiers optimize\``);
   byId("subtitle").append(...withCode(facts.join(" · ")));
-}
-
-function drawGrowth() {
-  const series = KINDS.slice(0, 2).map((kind) => [kind, memories.filter((m) => m.kind === kind).map((m) => Date.parse(m.created)).sort((a, b) => a - b)]);
-  const most = Math.max(...series.map(([, days]) => days.length));
-  if (!most) return byId("growth").append(empty("Nothing has been learned yet."));
-  const [left, right, top, bottom, day] = [46, 470, 10, 160, 864e5];
-  const last = Math.max(Date.parse(today), ...series.map(([, days]) => days.at(-1) ?? 0));
-  const first = Math.min(last - 6 * day, ...series.map(([, days]) => days[0] ?? last)) - day;
-  const x = (time) => left + ((right - left) * (time - first)) / (last - first);
-  const y = (count) => bottom - ((bottom - top) * count) / most;
-  const date = (time) => new Date(time).toISOString().slice(0, 10);
-  const chart = element("svg", { viewBox: "0 0 480 185", role: "img", "aria-label": "Knowledge and lessons over time" });
-  for (const count of new Set([0, Math.round(most / 2), most])) {
-    chart.append(element("line", { x1: left, x2: right, y1: y(count), y2: y(count) }));
-    chart.append(element("text", { x: left - 8, y: y(count) + 4, "text-anchor": "end" }, number(count)));
-  }
-  chart.append(element("text", { x: left, y: 180 }, date(first)), element("text", { x: right, y: 180, "text-anchor": "end" }, date(last)));
-  for (const [kind, days] of series) {
-    const steps = [...new Map(days.map((time, n) => [time, n + 1]))].map(([time, count]) => `H${x(time)}V${y(count)}`);
-    chart.append(element("path", { class: kind, d: `M${left} ${bottom}${steps.join("")}H${right}` }));
-  }
-  const legend = [element("span", { class: "knowledge" }, "― Knowledge"), element("span", { class: "lesson" }, "― Lessons")];
-  byId("growth").append(chart, element("div", { class: "legend" }, ...legend));
 }
 
 // Each row is [title, times, how many of them ended well].
@@ -104,7 +81,7 @@ function drawBars(id, rows, none, labels = []) {
 
 function drawOutcomes() {
   const errors = memories.filter((m) => m.occurred > 1).map((m) => [m.title, m.occurred, m.helped]);
-  drawBars("errors", errors, "No error has come back.", ["The lesson helped", "Other times"]);
+  drawBars("errors", errors, "No error has come back.", ["The fix worked", "Other times"]);
   const stops = state.guards.filter((g) => g.stopped).map((g) => [g.guard.replaceAll("`", ""), g.stopped, g.heeded]);
   drawBars("guards", stops, `None yet, with ${counted(state.guards.length, "guard")} in force.`, ["Heeded", "Overridden, or not known"]);
   drawBars("repeated", state.repeated.map((rule) => [rule.title, rule.times, 0]), "None so far.");
@@ -123,7 +100,7 @@ function story(memory) {
 
 function row(memory) {
   const line = memory.text.includes("\n") ? memory.title : memory.text;
-  const parts = [element("span", { class: memory.kind }, memory.kind), element("span", {}, line), element("small", {}, `${memory.scope} · ${memory.created}`)];
+  const parts = [element("span", { class: memory.kind }, NAMES[memory.kind] ?? memory.kind), element("span", {}, line), element("small", {}, `${memory.scope} · ${memory.created}`)];
   if (memory.misfit) parts[2].prepend(element("em", {}, memory.misfit), " · ");
   const node = element("details", {}, element("summary", {}, ...parts));
   node.addEventListener("toggle", () => node.append(story(memory)), { once: true });
@@ -171,9 +148,8 @@ byId("query").addEventListener("input", search);
 byId("kind").addEventListener("change", search);
 byId("more").addEventListener("click", showMore);
 drawAlerts();
-drawWeek();
-drawTiers();
-drawGrowth();
+drawHelped();
+drawContents();
 drawOutcomes();
 drawDecisions();
 search();

@@ -18,6 +18,7 @@ def test_each_agent_is_stopped_once_and_the_counts_show_it(shop):
     assert not shop.before(PUSH, session_id="one")
     assert shop.before(PUSH, session_id="one", agent_id="helper", agent_type="Explore")
     assert not shop.before("git push", session_id="two")
+    shop.hook("SubagentStop", session_id="one", agent_id="helper", agent_type="Explore")
 
     (record,) = shop.json("status")["guards"]
     assert (record["stopped"], record["heeded"], record["overridden"]) == (2, 1, 1)

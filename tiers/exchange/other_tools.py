@@ -33,6 +33,11 @@ _BY_SECTION = (
 )
 _ENDINGS = (".md", ".mdc", ".markdown", ".txt")
 _INDEX_LINE = re.compile(r"(?m)^\s*[-*] .{0,20}\[[^\]]*\]\([^)]*\.md\).*\n?")
+_IMPORT_LINE = re.compile(
+    r"(?mi)^[ \t]*(?:[-*] +)?(?:(?:see|read|import):? +)?"
+    r"@[~\w./-]+\.(?:md|mdc|txt|json)\.?[ \t]*$\n?")
+_TOOL_FOLDERS = (".cursor", ".claude", ".windsurf", ".kiro")
+_LEAST_RULE_WORDS = 4
 _HEADING = re.compile(
     r"(?m)^ {0,3}(?P<marks>#{1,3})[ \t]+(?P<title>.+)$"
     r"|(?:\A|(?<=\n\n))(?P<underlined>\w.*)\n(?P<line>={3,}|-{3,})[ \t]*$"
@@ -81,13 +86,34 @@ def read_other_tool(
             paths=paths,
             on_request=on_request,
         )
-        if path.name == "MEMORY.md":
-            # An auto-memory index only points at topic files, which are imported themselves.
-            yield from _sections(replace(whole, text=_INDEX_LINE.sub("", whole.text)))
-        elif path.name.lower().removesuffix(".txt") in _BY_SECTION:
-            yield from _sections(replace(whole, paths=paths or _package(project, real)))
-        elif whole.text:
-            yield _titled(whole, header.values, path.stem)
+        if path.name.lower().removesuffix(".txt") in _BY_SECTION:
+            scope = () if path.name == "MEMORY.md" else paths or _package(project, real)
+            yield from _without_pointers(replace(whole, paths=scope), path.name == "MEMORY.md")
+        elif _IMPORT_LINE.sub("", whole.text).strip():
+            yield _titled(_within_package(project, whole, real), header.values, path.stem)
+
+
+def _without_pointers(whole: Item, is_index: bool) -> Iterator[Item]:
+    """Yield a file's sections, less the lines that only lead to another file."""
+    is_index = is_index and bool(_INDEX_LINE.search(whole.text))
+    titles = {(h["title"] or h["underlined"]).strip() for h in _HEADING.finditer(whole.text)}
+    for item in _sections(whole):
+        text = _IMPORT_LINE.sub("", _INDEX_LINE.sub("", item.text) if is_index else item.text)
+        is_lead_in = text != item.text and text.rstrip().endswith(":") and text.count("\n") < 3
+        # In an index, a short heading with nothing under it is a shelf that is still empty.
+        is_shelf = is_index and text in titles and len(text.split()) < _LEAST_RULE_WORDS
+        if _body(text) and not is_lead_in and not is_shelf:
+            yield replace(item, text=text.strip())
+
+
+def _within_package(project: Project, item: Item, path: Path) -> Item:
+    """A package's own rules are for that package, and their globs start there."""
+    tool = next((up for up in list(path.parents)[:4] if up.name in _TOOL_FOLDERS), None)
+    if not tool or Path(project.root) not in tool.parent.parents or item.on_request:
+        return item
+    package = tool.parent.relative_to(project.root).as_posix()
+    globs = (glob.removeprefix("./").removeprefix(f"{package}/") for glob in item.paths or ["**"])
+    return replace(item, paths=tuple(f"{package}/{glob}" for glob in globs))
 
 
 def _titled(item: Item, given: dict[str, Value], stem: str) -> Item:

@@ -27,12 +27,14 @@ from tiers.system.atomic import write_atomically
 from tiers.system.errors import TiersError
 from tiers.system.files import remove
 from tiers.system.locks import Lock
+from tiers.system.processes import git
 from tiers.text.decode import decode
 from tiers.text.digests import short_digest
 from tiers.workspace import Workspace, opened
 
 _HEADING = "## Shared project memory"
 _STEM = "tiers"
+_HIDE_AGENTS_MD = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 # Each file's new bytes by its real path, or None to delete it.
 Writes = dict[str, bytes | None]
 
@@ -60,10 +62,19 @@ def publish(
         for name in start:
             plan |= _plan(project, name, rules)
         changed = _changed(plan)
+        read_before = _instruction_files(project)
         if not dry_run:
             _write(changed)
             targets.record(project, [name for name in (*known, *start) if name not in stop])
     warnings = list(_cut_short(project, plan))
+    for host, path in read_before - _instruction_files(project):
+        if os.path.exists(path) and not any(_hidden_guide(project, *new) for new in plan.items()):
+            warnings.append(f"{host} now reads the new file in place of {project.shown(path)}.")
+    warnings += [
+        f"git ignores {project.shown(path)}, so teammates will not get it. If another tool "
+        "generates it, export to that tool's source instead."
+        for path in _ignored(project, [path for path, data in plan.items() if data])
+    ]
     return Published(len(rules), list(map(project.shown, changed)), warnings)
 
 
@@ -74,7 +85,9 @@ def drift(workspace: Workspace) -> Iterator[tuple[str, str]]:
     rules = team_rules(workspace) if names else []
     for name in names:
         try:
-            for path in _changed(_plan(project, name, rules)):
+            changed = list(_changed(_plan(project, name, rules)))
+            # No clone has a file that git ignores, and whatever generates it drops the block.
+            for path in sorted(set(changed) - set(_ignored(project, changed))):
                 yield path, f"differs from the shared notes; run `tiers export --to {name}`"
         except TiersError as error:
             yield targets.record_path(project), str(error)
@@ -93,6 +106,19 @@ def refresh(project: Project, tell: Callable[[str], object]) -> None:
                 tell(f"warning: {error}")
             except OSError as error:
                 tell(f"warning: {name} was not refreshed: {error.strerror}.")
+
+
+def _instruction_files(project: Project) -> set[tuple[str, str]]:
+    """Return each host with each file that it reads by itself."""
+    loaded = ((host, hosts.instructions(host).loaded(project, "main")) for host in hosts.NAMES)
+    return {(host, file.path) for host, files in loaded for file in files}
+
+
+def _ignored(project: Project, paths: list[str]) -> list[str]:
+    if not paths:
+        return []
+    answer = git(project.root, "check-ignore", "-z", "--stdin", stdin="\0".join(paths))
+    return list(filter(None, (answer or "").split("\0")))
 
 
 def _locked(project: Project) -> Lock:
@@ -119,7 +145,19 @@ def _plan(project: Project, name: str, rules: list[Rule]) -> Writes:
             # A new file in a rules folder must say that it always applies.
             headers = (k.header(()) for k in RULE_FOLDERS if name.startswith(f"{k.name}/"))
             data = next(headers, "").encode() or None
-        return {path: _filled(data, [block.as_item(rule.text, rule.paths) for rule in rules])}
+        items = [block.as_item(rule.text, rule.paths) for rule in rules]
+        return {path: _filled(data, items, _hidden_guide(project, path, data))}
+
+
+def _hidden_guide(project: Project, path: str, data: bytes | None) -> str:
+    """Return the import that keeps AGENTS.md in use where the export makes the first CLAUDE.md."""
+    guide = os.path.join(os.path.realpath(project.root), "AGENTS.md")
+    is_claudes = project.shown(path).replace(os.sep, "/") in _HIDE_AGENTS_MD
+    if not is_claudes or not os.path.isfile(guide):
+        return ""
+    line = f"@{Path(os.path.relpath(guide, os.path.dirname(path))).as_posix()}"
+    text = decode(data or b"").text
+    return line if block.has_line(text, line) or not block.own_text(text).strip() else ""
 
 
 def _folder_plan(project: Project, kind: RuleFolder, rules: list[Rule]) -> Writes:
@@ -164,8 +202,8 @@ def _removal(project: Project, name: str) -> Writes:
     return plan
 
 
-def _filled(data: bytes | None, items: list[str]) -> bytes:
-    filled = block.with_block(data, "\n".join([_HEADING, "", *items]).rstrip())
+def _filled(data: bytes | None, items: list[str], opening: str = "") -> bytes:
+    filled = block.with_block(data, "\n".join([opening, "", _HEADING, "", *items]).strip())
     if len(filled) > limits.NOTE_BYTES:
         raise TiersError(f"It would be over {limits.NOTE_BYTES:,} bytes; share fewer notes.")
     return filled

@@ -20,6 +20,7 @@ from tiers.text.clean import clean
 from tiers.text.decode import decode_config
 
 _ENDINGS = (".md", ".mdc", ".markdown", ".cursorrules", ".windsurfrules", ".clinerules")
+_NO_TARGET = ("#", "<<<<<<<", "=======", ">>>>>>>", "|||||||")
 _HEADING = "# What `tiers export --to` keeps current, one to a line.\n"
 
 
@@ -28,6 +29,11 @@ def record_path(project: Project) -> str:
 
 
 def recorded(project: Project) -> list[str]:
+    """Return the targets. In a merge conflict, those of both sides count."""
+    return list(dict.fromkeys(line for line in _lines(project) if not line.startswith(_NO_TARGET)))
+
+
+def _lines(project: Project) -> list[str]:
     path = record_path(project)
     if not os.path.isfile(path) or not may_read(project, path):
         return []
@@ -35,8 +41,7 @@ def recorded(project: Project) -> list[str]:
         text = decode_config(read_limited(path)).text
     except OSError:
         return []
-    lines = (line.strip() for line in clean(text).split("\n"))
-    return list(dict.fromkeys(line for line in lines if line and not line.startswith("#")))
+    return list(filter(None, map(str.strip, clean(text).split("\n"))))
 
 
 def record(project: Project, names: list[str]) -> None:
@@ -45,7 +50,7 @@ def record(project: Project, names: list[str]) -> None:
         raise TiersError(f"{path} {cause}, so Tiers will not write it.")
     if not names:
         remove(path)
-    elif set(names) != set(recorded(project)):
+    elif set(names) != {line for line in _lines(project) if not line.startswith("#")}:
         write_atomically(path, (_HEADING + "".join(f"{n}\n" for n in sorted(set(names)))).encode())
 
 

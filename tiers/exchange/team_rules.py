@@ -21,6 +21,8 @@ from tiers.system.processes import git
 from tiers.text.width import shorten
 from tiers.workspace import Workspace
 
+_ROUTE = re.compile(r"(?<![^/])(?:(?:\\?\[)+[\w.]+(?:\\?\])+|\([\w.-]+\))(?=[/.]|$)")
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -43,7 +45,9 @@ def team_rules(workspace: Workspace) -> list[Rule]:
 def portable_globs(paths: tuple[str, ...]) -> tuple[str, ...]:
     """Return `paths` for tools in which `*` stays in its folder, and a folder covers nothing."""
     found: list[str] = []
-    for glob in (glob for path in paths for glob in _expanded(" ".join(path.split()))):
+    for written in (glob for path in paths for glob in _expanded(" ".join(path.split()))):
+        # Each tool escapes `app/[slug]` and `(shop)` in its own way, and all take `?` for a sign.
+        glob = _ROUTE.sub(lambda route: re.sub(r"\\?[][()]", "?", route[0]), written)
         folder, slash, name = glob.removeprefix("./").strip("/").rpartition("/")
         if name.startswith("*") and name != "**" and not folder.endswith("**"):
             slash += "**/"

@@ -12,7 +12,7 @@ from tiers.text.markup import escape_tags
 
 BEGIN = "<!-- tiers:begin (written by `tiers export`; edit the notes, not this block) -->"
 END = "<!-- tiers:end -->"
-_MARKER = re.compile(r"<!--\s*tiers:(begin|end)\b[^\r\n]*-->")
+_MARKER = re.compile(r"[ \t]*<!--\s*tiers:(begin|end)\b[^\r\n]*-->")
 _FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})(.*)")
 _CODE_OR_MARKUP = re.compile(
     rf"{CODE.pattern}|(?P<comment><!--)|(?<![\w`/])(?P<name>@[^\s`<]*[\w/])", CODE.flags
@@ -46,6 +46,11 @@ def items_in(text: str) -> list[str]:
     ]
 
 
+def has_line(text: str, line: str) -> bool:
+    """Whether a text's block has some line."""
+    return any(line in text[start:end].split() for start, end in _spans(text)[0])
+
+
 def has_block(text: str) -> bool:
     return bool(_spans(text)[0])
 
@@ -65,6 +70,8 @@ def with_block(data: bytes | None, body: str) -> bytes:
     decoded = decode(data)
     text = decoded.text
     if span := _only_span(text):
+        if _unformatted(text[span[0] : span[1]]) == _unformatted(block):
+            return data
         block = block.replace("\n", line_ending(text[span[0] :]))
         return decoded.encode(text[: span[0]] + block + text[span[1] :])
     # The file ends as it did, so that `without_block` can tell what was added.
@@ -76,6 +83,13 @@ def with_block(data: bytes | None, body: str) -> bytes:
     if not has_block(text):
         raise TiersError("It ends inside a code block; close that.")
     return decoded.encode(text)
+
+
+def _unformatted(text: str) -> str:
+    """Return Markdown without what a formatter may change: spacing, bullets, escapes and quotes."""
+    text = re.sub(r"(?m)^[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)+", "-", text)
+    text = re.sub(r"-{3,}", "-", text).replace("*", "_").replace("'", '"')
+    return re.sub(r"[\s\\;]+", "", text)
 
 
 def without_block(data: bytes) -> bytes | None:

@@ -1,4 +1,4 @@
-"""What is wrong in the store, found offline."""
+"""What is wrong in the store. It asks no model, but reports what one has found."""
 
 from __future__ import annotations
 
@@ -20,11 +20,15 @@ from tiers.reflexion.patterns import pattern_problem
 from tiers.review.leaks import SCRUB
 from tiers.review.pairs import Pair, find_pairs
 from tiers.review.staleness import find_stale
+from tiers.notes.sections import sections_of
+from tiers.semantic.auto_memory import statements_near_ours
+from tiers.state.annotations import text_key
 from tiers.text.markdown import CODE_BLOCK
 from tiers.text.terms import fold
 from tiers.text.width import shorten
 from tiers.workspace import Workspace
 
+_OPPOSED = ("replaces", "retracts")
 _WIKILINK = re.compile(r"(?<![!\w\[])\[\[([^\[\]|#\n$]+)(?:[|#][^\[\]\n]*)?\]\]")
 _NOTE_LINK = re.compile(r"\]\(([^():#\s]+\.md)(?:#[^)]*)?\)")
 
@@ -51,10 +55,32 @@ def lint(workspace: Workspace) -> list[Problem]:
         *_lesson_problems(notes),
         *_overrides(project, knowledge),
         *_pair_problems(project, knowledge),
+        *found_by_model(workspace),
         *_broken_links(project, notes),
         *(Problem(path, "export", cause) for path, cause in drift(workspace)),
     }
     return sorted(problems)
+
+
+def found_by_model(workspace: Workspace) -> Iterator[Problem]:
+    """Yield the contradictions that a model has found, and that nobody has settled."""
+    project = workspace.project
+    known = workspace.state.annotations.by_text_key() if project.initialised else {}
+    opposed = {key: said.other for key, said in known.items() if said.relation in _OPPOSED}
+    if not opposed:
+        return
+    notes = {note.id: note for note in workspace.notes("semantic")}
+    settled = all_overridden(list(notes.values()), notes.get)
+    ours = (n for n in notes.values() if n.id not in settled and n.origin != "retraction")
+    asked = [(n.path, part.text, part.text, "error") for n in ours for part in sections_of(n)]
+    asked += [(s.path, s.text, s.question, "warning") for s in statements_near_ours(workspace)]
+    for path, text, question, severity in asked:
+        if (other := notes.get(opposed.get(text_key(question), ""))) and other.id not in settled:
+            cause = (
+                f"a model finds that “{shorten(text, 80)}” contradicts "
+                f"“{shorten(other.text, 80)}” in {project.shown(other.path)}"
+            )
+            yield Problem(path, "contradiction", cause, severity)
 
 
 def _lesson_problems(notes: list[Note]) -> Iterator[Problem]:

@@ -28,8 +28,6 @@ def moved_to(revision: Revision, note: Note, scope: Scope) -> Note:
     if note.scope == scope:
         return note
     fields: dict[str, object] = {"status": None}
-    if note.is_decision:
-        fields["branch"] = None
     if note.origin == "mined" and scope == "shared":
         # What fails on this machine may work on a teammate's.
         fields |= Guard().front_matter()

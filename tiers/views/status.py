@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from tiers.notes.kinds import Tier, Verb
 from tiers.project import inbox
 from tiers.project.activity import BRIEFED, RECALLED, current_error, start_of_last, uses_since
+from tiers.review.lint import found_by_model
 from tiers.review.optimize import proposals
 from tiers.setup.wiring import Wiring, failed_runs, wiring_of
 from tiers.state.calls import CallTotals
@@ -63,6 +64,8 @@ class Status:
     messages: int
     knowledge: dict[str, int]
     lessons: dict[str, int]
+    decisions: int
+    contradictions: int
     candidates: int
     records: int
     budget: int
@@ -107,6 +110,8 @@ def status_of(workspace: Workspace) -> Status:
         messages=state.messages.count(),
         knowledge=by_scope("semantic"),
         lessons=by_scope("reflexion"),
+        decisions=sum(note.is_decision and note.tier == "semantic" for note in notes),
+        contradictions=len(list(found_by_model(workspace))),
         candidates=sum(note.status == "candidate" for note in notes),
         records=sum(note.status == "record" for note in notes),
         budget=workspace.settings.budget,

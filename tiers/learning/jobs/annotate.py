@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
@@ -16,6 +17,7 @@ from tiers.notes.folders import place_of
 from tiers.notes.note import Note, parse_note
 from tiers.notes.sections import Section, sections_of
 from tiers.revision import Revision
+from tiers.semantic.auto_memory import HostsStatement, statements_near_ours
 from tiers.semantic.instructions import lines_for_every_agent
 from tiers.semantic.neighbours import shortlist
 from tiers.semantic.operation import FROM_COMMIT, RETRACTION
@@ -32,11 +34,12 @@ _PAUSE = timedelta(hours=1)
 
 @dataclass(frozen=True)
 class Unreviewed:
-    """A section of a note that no model has annotated."""
+    """A section of a note that no model has annotated, or what a host's own memory `said`."""
 
     note: Note
     section: Section
     failures: int
+    said: HostsStatement | None = None
 
 
 class AnnotateNotes(Job[Unreviewed, ReviewReply]):
@@ -110,6 +113,8 @@ class AnnotateNotes(Job[Unreviewed, ReviewReply]):
         return line
 
     def _near(self, passage: Unreviewed) -> list[Note]:
+        if passage.said:
+            return passage.said.near
         note = passage.note
         flagged = [self._notes[name] for name in note.conflicts if name in self._notes]
         found = shortlist(self.workspace, passage.section.text, ("semantic",))
@@ -145,7 +150,8 @@ class AnnotateNotes(Job[Unreviewed, ReviewReply]):
 def _apply(verdicts: list[tuple[Unreviewed, Annotation]], revision: Revision) -> None:
     revision.state.meta.set("reviewed_at", now())
     for passage, annotation in verdicts:
-        revision.state.annotations.save(passage.note.id, passage.section.text, annotation)
+        text = passage.said.question if passage.said else passage.section.text
+        revision.state.annotations.save(passage.note.id, text, annotation)
         note = revision.get(passage.note.id)
         if note and note.text == passage.note.text and not annotation.failures:
             revision.attempt(settle, revision, note, annotation)
@@ -154,16 +160,21 @@ def _apply(verdicts: list[tuple[Unreviewed, Annotation]], revision: Revision) ->
 
 
 def _guide_passages(workspace: Workspace, known: dict[str, Annotation]) -> Iterator[Unreviewed]:
-    """Yield the unread lines of instruction files, as notes, so that they may be given guards."""
+    """Yield as notes the unread lines of instruction files, and of a host's own memory.
+
+    The first may be given guards, and the second may contradict a note.
+    """
     project = workspace.project
     folder = project.folder("knowledge", "shared")
-    for line in lines_for_every_agent(project):
-        if (key := text_key(line)) in known:
+    lines: list[tuple[str, HostsStatement | None]] = [(s, None) for s in lines_for_every_agent(project)]
+    lines += [(said.text, said) for said in statements_near_ours(workspace)]
+    for line, said in lines:
+        if (key := text_key(said.question if said else line)) in known:
             continue
         path = os.path.join(folder, f"{key}.md")
-        if note := parse_note(line.encode(), path, place_of(project, path), 0):
+        if note := parse_note(line.encode(), path, place_of(project, path), time.time() if said else 0):
             yield from (
-                Unreviewed(note, section, 0)
+                Unreviewed(note, section, 0, said)
                 for section in sections_of(note)[:1]
                 if section.text == line
             )

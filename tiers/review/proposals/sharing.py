@@ -46,7 +46,7 @@ def rules_to_share(survey: Survey) -> Iterator[Proposal]:
                 kind="share",
                 subject=note.id,
                 title=f"Share: {shorten(note.text, 200)}",
-                evidence=(survey.said(note), *filter(None, [doubt])),
+                evidence=(survey.said(note), *filter(None, [_brings(note), doubt])),
                 risk="medium" if doubt else "low",
                 effect=Move(note, "shared"),
                 text=note.text,
@@ -77,7 +77,7 @@ def decisions_to_share(survey: Survey) -> Iterator[Proposal]:
             kind="decisions",
             subject=" ".join(sorted(note.id for note in notes)),
             title=f"Share {what} {name}, to be reviewed beside the code",
-            evidence=[f"[{note.id}] {shorten(note.text, 140)}" for note in notes],
+            evidence=[f"[{note.id}] {shorten(note.text, 140)} {_brings(note)}".strip() for note in notes],
             effect=ShareAll(notes),
         )
 
@@ -96,6 +96,7 @@ def lessons_to_share(survey: Survey) -> Iterator[Proposal]:
             evidence = (
                 f"The retry passed {tally.helped} of the {tally.shown} times it was shown.",
                 lesson_of(note).solution,
+                *filter(None, [_brings(note)]),
             )
             yield Proposal(
                 kind="share",
@@ -138,6 +139,14 @@ def candidates_to_load(survey: Survey) -> Iterator[Proposal]:
         )
 
 
+def _brings(note: Note) -> str:
+    """Say what a note's guard would do to teammates. A mined lesson's is left behind."""
+    if not note.guard or note.origin == "mined":
+        return ""
+    kind = "strict guard" if note.guard.is_strict else "guard"
+    return f"It brings a {kind}, which will stop your teammates' agents too: {note.guard}."
+
+
 def _weight(survey: Survey, note: Note) -> float:
     uses = count_mentions(survey.sources[note.id]) - 1 + survey.tallies[note.id].heeded
     return min(max(uses, 0), 4) + note.importance + note.pinned
@@ -148,9 +157,13 @@ def _doubt_about(survey: Survey, note: Note) -> str:
     if _PERSONAL.search(f"{note.text} {note.quote}"):
         return "It may be about you, and not the project."
     others = [*map(survey.by_id.get, (*note.overrides, *note.conflicts)), *survey.rivals[note.id]]
-    if other := next(filter(None, others), None):
+    for other in filter(None, others):
         whose = "the team's note" if other.scope == "shared" else "the note"
-        return f"It is at odds with {whose} “{shorten(other.text, 120)}”."
+        is_sure = note.id in other.overrides or other.id in note.overrides
+        # Word rules only doubted the others, and most such pairs are about different things.
+        if is_sure or len(claim_of(note.text).words & claim_of(other.text).words) > 1:
+            how = "is at odds" if is_sure else "may overlap"
+            return f"It {how} with {whose} “{shorten(other.text, 120)}”."
     for said in survey.said_since(note):
         if dispute := next((s for s in statements_in(said) if _disputes(note.text, s)), None):
             return f"You have since said: “{shorten(dispute, 160)}”"

@@ -87,7 +87,10 @@ def _inherited(project: Project) -> list[str]:
         lines.append(f"  {dim(note.id)}  {fitted(note.text, 13)}")
     for note in (note for note in shared if note.guard):
         stops = f"{'strictly ' * note.guard.is_strict}stops {note.guard}"
-        lines += [f"  {dim(note.id)}  {fitted(note.text, 13)}", styled(f"{'':12}{stops}", fg="yellow")]
+        lines += [
+            f"  {dim(note.id)}  {fitted(note.text, 13)}",
+            styled(f"{'':12}{stops}", fg="yellow"),
+        ]
     more = {
         "more rule": max(0, len(rules) - _MOST_SHOWN),
         "decision": sum(note.is_decision and not note.guard for note in shared),

@@ -8,9 +8,10 @@ import shutil
 
 import click
 
+from tiers.exchange.targets import recorded
 from tiers.hosts import NAMES
 from tiers.index.embed_model import DEFAULT_MODEL, load_embedder
-from tiers.project.paths import find_project
+from tiers.project.paths import find_project, user_store
 from tiers.project.settings import THINKERS, save_setting
 from tiers.setup.detect import hosts_to_wire, importable
 from tiers.setup.install import install, uninstall
@@ -106,6 +107,14 @@ def uninstall_command(for_user: bool) -> Output:
     here = project()
     removed = uninstall(here, for_user)
     lines = [f"removed {'from ' if p.endswith('.json') else ''}{here.shown(p)}" for p in removed]
-    store, history = here.shown(here.store), here.shown(here.state_folder)
-    remark = f"Memories remain in {store}, and history in {history}."
-    return Output({"removed": removed}, lines, [remark])
+    left = [
+        "This stays, and you can delete it once no agent is running:",
+        f"  {here.shown(here.store)}/  the notes, some of which git may hold for your team",
+        f"  {here.shown(here.state_folder)}/  the history, with a copy of your conversations",
+        f"  {user_store()}/  your own notes and history, for all projects",
+        "Delete the history too if you delete the notes, or it will restore them.",
+    ]
+    left += [
+        f"To take the rules out of {name}: tiers export --stop {name}" for name in recorded(here)
+    ]
+    return Output({"removed": removed}, lines, left)

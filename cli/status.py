@@ -56,8 +56,12 @@ def _screen(status: Status) -> Iterator[str]:
         "Decisions": [f"{status.decisions:,}, given with their code"],
         "Fixes": [f"{sum(status.lessons.values()):,}, given when their error comes back"],
         "Guards": _guards(status),
-        "Shared": [f"{counted(shared + status.lessons['shared'], 'note')} in git; the rest are yours"],
-        "Sessions": [f"{_counts(transcript=status.transcripts, message=status.messages)}, searchable"],
+        "Shared": [
+            f"{counted(shared + status.lessons['shared'], 'note')} in git; the rest are yours"
+        ],
+        "Sessions": [
+            f"{_counts(transcript=status.transcripts, message=status.messages)}, searchable"
+        ],
         "Model": _model(status),
     }
     for label, lines in rows.items():
@@ -73,7 +77,8 @@ def _helped(status: Status) -> Iterator[str]:
         yield f"an agent changed course at a guard {counted(heeded, 'time')}"
         yield _times(best.heeded, best.title)
     if status.lessons_helped:
-        yield f"a known fix worked {status.lessons_helped} of {counted(status.lessons_shown, 'time')}"
+        shown = counted(status.lessons_shown, "time")
+        yield f"a known fix worked {status.lessons_helped} of {shown}"
         yield from (_times(best.helped, best.title) for best in status.most_helpful[:1])
     if (week := status.week).briefed or week.recalled:
         yield (
@@ -84,7 +89,9 @@ def _helped(status: Status) -> Iterator[str]:
 
 def _attention(status: Status) -> Iterator[str]:
     if status.contradictions:
-        yield styled(counted(status.contradictions, "contradiction"), fg="yellow") + dim(" → tiers lint")
+        yield styled(counted(status.contradictions, "contradiction"), fg="yellow") + dim(
+            " → tiers lint"
+        )
     if status.warnings:
         yield counted(status.warnings, "warning") + dim(" → tiers lint")
     waiting = {"proposal": status.proposals, "question": status.questions}
@@ -95,7 +102,9 @@ def _attention(status: Status) -> Iterator[str]:
         yield count + dim(" → tiers list, then pin, forget, or raise budget")
         yield dim(fitted(" · ".join(note.title for note in status.left_out[:2]), 14))
     if rules := status.repeated:
-        yield f"you had to say {counted(len(rules), 'rule')} again" + dim(" → tiers edit ID --guard COMMAND")
+        yield f"you had to say {counted(len(rules), 'rule')} again" + dim(
+            " → tiers edit ID --guard COMMAND"
+        )
         yield _times(rules[0].times, f"{rules[0].id} {rules[0].title}")
 
 

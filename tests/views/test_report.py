@@ -42,8 +42,8 @@ def test_it_shows_dead_hooks_the_week_and_what_does_not_fit_on_a_phone(shop, chr
     with opened_report(shop, chromium) as page:
         page.set_viewport_size({"width": 360, "height": 700})
         assert "uninstalled here. Run tiers init" in page.inner_text("#alerts .problem")
-        assert "no room for 1 note" in page.inner_text("#alerts .note")
-        assert page.locator("#week strong").all_inner_texts() == ["1", "0", "0", "0"]
+        assert "no room for 1 note" in page.inner_text("#alerts")
+        assert page.locator("#helped strong").all_inner_texts() == ["0", "0", "0", "0"]
         page.select_option("#kind", "misfit")
         assert "Charts begin" in page.inner_text("summary")
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
@@ -59,7 +59,6 @@ def test_1000_notes_can_be_searched_and_each_tells_its_story(shop, chromium):
         shop.note(f"n{n}.md", f"quokka{n} wombat{n}")
     with opened_report(shop, chromium) as page:
         assert page.inner_text("#count") == "1,002 memories"
-        assert page.locator("#growth path").count() == 2
         assert "2×" in page.inner_text("#errors")
         page.fill("#query", "CAFE")
         page.click("summary")

@@ -35,7 +35,8 @@ _ENDINGS = (".md", ".mdc", ".markdown", ".txt")
 _INDEX_LINE = re.compile(r"(?m)^\s*[-*] .{0,20}\[[^\]]*\]\([^)]*\.md\).*\n?")
 _IMPORT_LINE = re.compile(
     r"(?mi)^[ \t]*(?:[-*] +)?(?:(?:see|read|import):? +)?"
-    r"@[~\w./-]+\.(?:md|mdc|txt|json)\.?[ \t]*$\n?")
+    r"@[~\w./-]+\.(?:md|mdc|txt|json)\.?[ \t]*$\n?"
+)
 _TOOL_FOLDERS = (".cursor", ".claude", ".windsurf", ".kiro")
 _LEAST_RULE_WORDS = 4
 _HEADING = re.compile(

@@ -86,9 +86,6 @@ def _arm(revision: Revision, learned: LearnedGuard, guarded: list[str]) -> None:
     fates = {memory.fate for memory in map(state.memories.get, cited) if memory}
     if "rejected" in fates:
         return
-    if not any(lessons) and revision.settings.thinker != "rules":
-        # Whether these failures make a lesson is for the model to say.
-        return
     is_single = len({failure.call for failure in learned.failures}) == 1
     if is_single and " " in command and not learned.instead and not any(lessons):
         # A flag that was tried once, and that nothing replaced, was only a probe.

@@ -14,13 +14,13 @@ from tiers.language.relation import DECISIVE, Relation
 from tiers.language.wording import wording
 from tiers.notes import serena
 from tiers.notes.note import Note
+from tiers.notes.sections import sections_of
 from tiers.project.paths import Project
 from tiers.reflexion.lesson import lesson_of
 from tiers.reflexion.patterns import pattern_problem
 from tiers.review.leaks import SCRUB
 from tiers.review.pairs import Pair, find_pairs
 from tiers.review.staleness import find_stale
-from tiers.notes.sections import sections_of
 from tiers.semantic.auto_memory import statements_near_ours
 from tiers.state.annotations import text_key
 from tiers.text.markdown import CODE_BLOCK

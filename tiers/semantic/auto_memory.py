@@ -40,7 +40,9 @@ def statements_near_ours(workspace: Workspace) -> Iterator[HostsStatement]:
 
 def _statements(workspace: Workspace) -> Iterator[tuple[str, str]]:
     project = workspace.project
-    loaded = (file for host in hosts.NAMES for file in hosts.instructions(host).loaded(project, "main"))
+    loaded = (
+        file for host in hosts.NAMES for file in hosts.instructions(host).loaded(project, "main")
+    )
     for index in {Path(file.path) for file in loaded if Path(file.path).name == "MEMORY.md"}:
         for path in sorted(index.parent.glob("*.md")):
             try:

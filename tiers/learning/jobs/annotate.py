@@ -166,13 +166,17 @@ def _guide_passages(workspace: Workspace, known: dict[str, Annotation]) -> Itera
     """
     project = workspace.project
     folder = project.folder("knowledge", "shared")
-    lines: list[tuple[str, HostsStatement | None]] = [(s, None) for s in lines_for_every_agent(project)]
+    lines: list[tuple[str, HostsStatement | None]] = [
+        (s, None) for s in lines_for_every_agent(project)
+    ]
     lines += [(said.text, said) for said in statements_near_ours(workspace)]
     for line, said in lines:
         if (key := text_key(said.question if said else line)) in known:
             continue
         path = os.path.join(folder, f"{key}.md")
-        if note := parse_note(line.encode(), path, place_of(project, path), time.time() if said else 0):
+        if note := parse_note(
+            line.encode(), path, place_of(project, path), time.time() if said else 0
+        ):
             yield from (
                 Unreviewed(note, section, 0, said)
                 for section in sections_of(note)[:1]

@@ -77,7 +77,9 @@ def decisions_to_share(survey: Survey) -> Iterator[Proposal]:
             kind="decisions",
             subject=" ".join(sorted(note.id for note in notes)),
             title=f"Share {what} {name}, to be reviewed beside the code",
-            evidence=[f"[{note.id}] {shorten(note.text, 140)} {_brings(note)}".strip() for note in notes],
+            evidence=[
+                f"[{note.id}] {shorten(note.text, 140)} {_brings(note)}".strip() for note in notes
+            ],
             effect=ShareAll(notes),
         )
 

@@ -1,0 +1,54 @@
+"""What goes to a team, what a teammate is told, and contradictions that a model has found."""
+
+from pathlib import Path
+
+from tiers.hosts.claude import project_folder
+
+
+def test_sharing_leaves_the_chat_out_and_names_the_guard(shop):
+    path = shop.say("ugh, never use npm here, Bob broke it again")
+    words = ("Never use npm.", "--guard=npm", "--quote=never use npm here, Bob broke it again")
+    name = shop.json("remember", *words, CLAUDE_CODE_SESSION_ID=path.stem)["id"]
+    (share,) = shop.json("optimize")["proposals"]
+    assert "It brings a guard" in " ".join(share["evidence"])
+    shop.run("optimize", "--yes")
+    (memory,) = shop.memories("active")
+    assert (memory["scope"], "Bob" in Path(memory["path"]).read_text()) == ("shared", False)
+    assert "Bob" in shop.run("why", name).stdout
+
+
+def test_init_shows_what_is_inherited(bare):
+    bare.write(".memory/knowledge/a.md", "Prices are integer cents.\n")
+    bare.write(".memory/knowledge/b.md", "---\nguard: npm\nstrict: true\n---\nUse pnpm.\n")
+    shown = bare.run("init").stdout
+    assert "integer cents" in shown
+    assert "strictly stops `npm`" in shown
+
+
+def test_a_contradiction_that_a_model_found_shows_until_it_is_settled(shop, thinker):
+    shop.note(
+        "a.md", "---\nid: tabs\ncreated: 2026-01-01\nupdated: 2026-01-01\n---\nIndent with tabs.\n"
+    )
+    shop.note("b.md", "Indent by two spaces, as the formatter wants.\n")
+    thinker.review = lambda text, _: (
+        {"relation": "replaces", "other": "tabs"} if "two" in text else {}
+    )
+    shop.run("upkeep")
+    assert "a model finds that “Indent by two" in shop.run("lint", code=1).stdout
+    assert "1 contradiction" in shop.run("status").stdout
+    shop.run("forget", "tabs")
+    shop.run("lint")
+
+
+def test_so_does_one_with_the_hosts_own_memory(shop, thinker):
+    folder = Path(project_folder(str(shop.root)), "memory")
+    folder.mkdir(parents=True)
+    (folder / "MEMORY.md").write_text("- Indent with tabs.\n")
+    shop.run("upkeep")
+    name = shop.json("remember", "Indent by two spaces.")["id"]
+    thinker.review = lambda text, _: (
+        {"relation": "replaces", "other": name} if "tabs" in text else {}
+    )
+    shop.run("upkeep")
+    assert "MEMORY.md: warning: a model finds" in shop.run("lint").stdout
+    assert shop.knowledge() == ["Indent by two spaces."]

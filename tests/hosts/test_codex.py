@@ -11,6 +11,7 @@ from shop import Shop
 from tiers.hosts import codex, hook, setup
 from tiers.hosts.reader import whole_transcript
 from tiers.semantic.load import load
+from tiers.session.playback import conversation
 from tiers.setup.install import install, uninstall
 from tiers.system.clock import now
 from tiers.system.errors import TiersError
@@ -100,3 +101,57 @@ def test_archived_and_compressed_sessions_are_learned_from_once(shop):
     assert shop.sql("SELECT count(*) FROM messages") == [(2,)]
     with pytest.raises(TiersError, match="Cannot unpack"):
         list(whole_transcript(str(damaged)))
+
+
+RULES = [
+    "Always sign release tags.",
+    "Never use floats for money.",
+    "Always indent YAML with two spaces.",
+]
+
+
+@pytest.mark.parametrize("heading", ["## My request for Codex:", "## My request:"])
+@pytest.mark.parametrize("opening", ["# Files pasted by the user:", "<appshot>A</appshot>"])
+def test_what_the_app_puts_before_a_request_is_left_out(bare, opening, heading):
+    path = bare.write("a.jsonl", rollout(bare, f"\n{opening}\n\n## a: /a\n{heading}\nFix it."))
+    assert [event.text for event in whole_transcript(str(path))] == ["Fix it."]
+
+
+def test_a_heading_that_the_person_typed_hides_nothing(bare):
+    text = "Use tabs.\n## My request:\nFix it."
+    path = bare.write("a.jsonl", rollout(bare, text))
+    assert [event.text for event in whole_transcript(str(path))] == [text]
+
+
+@pytest.mark.parametrize("in_steps", [False, True])
+@pytest.mark.parametrize(
+    ("turns", "left"),
+    [
+        ([RULES[1], RULES[2], 2], [0]),
+        ([RULES[1], 1, RULES[2]], [0, 2]),
+        ([RULES[1], RULES[2], 1, 1], [0]),
+        ([RULES[1], "$reflect", 1, "", 1], [0, 1]),
+        ([RULES[1], 1, RULES[1]], [0, 1]),
+        ([RULES[1], 0], [0, 1]),
+        ([RULES[1], 9, RULES[2]], [2]),
+    ],
+)
+def test_a_rollback_takes_back_its_turns(shop, turns, left, in_steps):
+    install(shop.project, ["codex"], for_user=False)
+    path = Path(codex.codex_folder(), "sessions/rollout-1.jsonl")
+    shop.write(path, rollout(shop, RULES[0]))
+    for number, turn in enumerate(turns):
+        payload = {"type": "user_message", "message": turn}
+        if isinstance(turn, int):
+            payload = {"type": "thread_rolled_back", "num_turns": turn}
+        at = f"{now()[:19]}.{number:03}Z"
+        with path.open("a") as file:
+            print(json.dumps({"timestamp": at, "type": "event_msg", "payload": payload}), file=file)
+        if in_steps:
+            upkeep(shop.project)
+    upkeep(shop.project)
+    standing = [RULES[number] for number in left]
+    assert shop.knowledge() == sorted(standing)
+    with shop.open() as workspace:
+        played = conversation(workspace.state, str(path))
+    assert [turn.text for turn in played if turn.context != "rewound"] == standing

@@ -183,3 +183,18 @@ def test_only_a_denial_stops_a_call_and_a_path_stays_text(bare, monkeypatch, scr
     command = ["node", "--input-type=module", "-e", CALL]
     done = subprocess.run(command, capture_output=True, text=True, timeout=60)
     assert json.loads(done.stdout or "0") == expected, done.stderr
+
+
+@pytest.mark.parametrize(
+    "preamble",
+    [
+        "",
+        "[search-mode]\nNever stop.\n\n[analyze-mode]\nThink.\n---\nNever guess.\n\n---\n\n",
+        "<ultrawork-mode>\nGo.\n\n---\n\nNever stop.\n</ultrawork-mode>\n\n---\n\n\n\n---\n\n",
+        "<plan>Go.</plan>\n\n[deep mode] Never stop.\n\n---\n\n",
+    ],
+)
+def test_a_plugins_preamble_is_not_the_persons(client, tmp_path, preamble):
+    source, typed = client.new_session(str(tmp_path)), f"{RULE}\n\n---\n\nA paste."
+    client.say(source, preamble + typed)
+    assert said(source) == [typed]

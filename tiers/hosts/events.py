@@ -20,6 +20,10 @@ class Origin:
     at: str
     agent: str = ""
 
+    @property
+    def name(self) -> str:
+        return self.uuid or line_name(self.line)
+
 
 @dataclass(slots=True)
 class Message:
@@ -30,7 +34,8 @@ class Message:
     of theirs. It is `automated` or `private` for a prompt not to be learned from, and its replies.
     A model's message has the context `plan` if it is a plan that the person approved.
 
-    `replaces` is the uuid of an earlier prompt that the person rewound to send this one.
+    `replaces` is the `Origin.name` of an earlier prompt that the person rewound to send this one.
+    A message with no text only marks the place of such a rewind.
     """
 
     origin: Origin
@@ -70,6 +75,11 @@ class Result:
 
 Event = Message | Call | Result
 EDIT_TOOLS = frozenset({"Edit", "Write", "MultiEdit", "NotebookEdit", "apply_patch"})
+
+
+def line_name(line: int) -> str:
+    """Return what stands for the uuid of a message that has none, within its transcript."""
+    return f"line {line}"
 
 
 def change_of(path: str, lines: list[str]) -> str:

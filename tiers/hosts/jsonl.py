@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, BinaryIO, cast
@@ -18,6 +19,7 @@ from tiers.system.errors import TiersError
 
 _decode_line = msgspec.json.Decoder().decode
 _decode_one = json.JSONDecoder(strict=False).raw_decode
+_INDENTED = re.compile(rb'\{\r?\n[ \t]+"')
 
 
 @dataclass
@@ -68,7 +70,10 @@ def read_records(file: BinaryIO, position: Position) -> Iterator[tuple[int, Json
     A last line with no line end counts only if it parses whole; it may be half written.
     """
     file.seek(position.offset)
-    for line, size in _lines(file):
+    # A file that is one indented object is read as one line.
+    is_one = not position.offset and _INDENTED.match(file.read(16))
+    file.seek(position.offset)
+    for line, size in _lines(file.read if is_one else file.readline):
         ended = line.endswith(b"\n")
         try:
             records, whole = [_decode_line(line)], True
@@ -83,18 +88,18 @@ def read_records(file: BinaryIO, position: Position) -> Iterator[tuple[int, Json
                 position.skipped += 1
         position.skipped += not whole
         position.offset += size
-        position.line += ended
+        position.line += line.count(b"\n") if is_one else ended
         if position.offset >= position.stop:
             return
 
 
-def _lines(file: BinaryIO) -> Iterator[tuple[bytes, int]]:
+def _lines(read: Callable[[int], bytes]) -> Iterator[tuple[bytes, int]]:
     """Yield each line and its size on disk, without ever holding one that is over the limit."""
     limit = limits.TRANSCRIPT_LINE_BYTES
-    while line := file.readline(limit):
+    while line := read(limit):
         size = len(line)
         if size == limit and not line.endswith(b"\n"):
-            while (line := file.readline(1 << 20)) and not line.endswith(b"\n"):
+            while (line := read(1 << 20)) and not line.endswith(b"\n"):
                 size += len(line)
             size += len(line)
             line = b"too long\n" if line else b"too long"

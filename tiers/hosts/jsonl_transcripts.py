@@ -80,7 +80,7 @@ class JsonlTranscripts(Transcripts):
     def events(self, file: BinaryIO, position: Position, stored: JsonObject) -> Iterator[Event]:
         """Yield the events after `position`, counting in it the records that are not understood."""
         reader = self.reader(Carried.load(stored))
-        for line, record in read_records(file, position):
+        for line, record in self.records(file, position):
             try:
                 kind = self.type_of(record)
                 if kind in self.types:
@@ -93,6 +93,9 @@ class JsonlTranscripts(Transcripts):
                 continue
             yield from events
         reader.carried.save(stored)
+
+    def records(self, file: BinaryIO, position: Position) -> Iterator[tuple[int, JsonObject]]:
+        return read_records(file, position)
 
     def type_of(self, record: JsonObject) -> str:
         return str(record.get("type"))

@@ -48,7 +48,7 @@ class Carried(msgspec.Struct, omit_defaults=True):
     waiting: list[tuple[int, str]] = []
     queued: list[str] = []
     timed: list[str] = []
-    # OpenCode's latest prompts, which `/undo` deletes.
+    # The latest prompts, which OpenCode's `/undo` deletes and Codex's rollback counts.
     prompt_ids: list[str] = []
 
     @classmethod

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, Protocol
 
-from tiers.hosts.events import Event, Message, Origin
+from tiers.hosts.events import Event, Message, Origin, line_name
 from tiers.hosts.reader import Cursor, host_of, reader_of
 from tiers.redaction.redact import safe_message
 from tiers.session.order import in_order
@@ -86,7 +86,7 @@ def _ingest_batch(workspace: Workspace, source: str, observe: Observe) -> bool:
             rows.append((turn_of(event, source), _teaches(workspace, event)))
             if event.replaces:
                 rewinds.append((event.replaces, event.origin.uuid or ""))
-            if event.context == "private":
+            if event.context == "private" or not event.text:
                 continue
         observer.see(event)
     rows = _timed(rows, previous, source)
@@ -97,8 +97,10 @@ def _ingest_batch(workspace: Workspace, source: str, observe: Observe) -> bool:
         if state.meta.get("lost_at") > now():
             # Left so by a clock that was ahead, this would have all new words distrusted.
             state.meta.set("lost_at", now())
-        for first_key, next_key in rewinds:
-            state.messages.mark_rewound(source, first_key, next_key)
+        if rewinds:
+            keys = {line_name(turn.line): turn.key for turn in state.messages.of_transcript(source)}
+            for first, next_key in rewinds:
+                state.messages.mark_rewound(source, keys.get(first, first), next_key)
         observer.save()
         if last:
             is_main = not last.agent or any(not turn.agent for turn, _ in rows)

@@ -21,7 +21,8 @@ def conversation(state: State, path: str) -> list[Turn]:
         if isinstance(event, Message):
             if event.replaces in turns:
                 _mark_rewound(turns, event.replaces)
-            turns.setdefault(event.origin.uuid or f"line {event.origin.line}", turn_of(event, path))
+            if event.text:
+                turns.setdefault(event.origin.name, turn_of(event, path))
     return list(turns.values())
 
 

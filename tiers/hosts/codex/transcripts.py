@@ -7,17 +7,20 @@ import os
 import re
 import shlex
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from tiers.hosts.authorship import persons_words
 from tiers.hosts.codex import codex_folder
-from tiers.hosts.events import MCP_PREFIX, SHELL, Call, Event, Origin, Result, change_of
+from tiers.hosts.events import MCP_PREFIX, SHELL, Call, Event, Message, Origin, Result, change_of
 from tiers.hosts.jsonl_transcripts import JsonlTranscripts, launch_folder
 from tiers.hosts.payloads import text_at
 from tiers.hosts.reader import is_in_project
 from tiers.hosts.turns import (
+    MOST_PROMPTS,
     JsonObject,
     TurnReader,
+    keep_latest,
 )
 from tiers.project.paths import Project
 from tiers.system import IS_WINDOWS
@@ -30,6 +33,8 @@ _EXIT = re.compile(r'(?:Process exited with code |Exit code: |"exit_code": ?)(-?
 _BLOCKED = re.compile(r"[\w ]{1,20} blocked by PreToolUse hook")
 _PATCH = "apply_patch"
 _PATCHED = re.compile(r"\*\*\* (?:Update|Add|Delete) File: ([^\n\\]+)")
+# The editor extension and the app put open tabs and attachments before the person's words.
+_BEFORE_REQUEST = re.compile(r"(?s)\A(?:.*## My request for Codex|[#<].*\n## My request[\w ]*):")
 
 
 class CodexReader(TurnReader):
@@ -58,8 +63,11 @@ class CodexReader(TurnReader):
             self.carried.context = "interrupt"
         elif kind == "token_count" and (info := item.get("info")):
             self.carried.tokens = int(info["total_token_usage"]["total_tokens"])
+        elif kind == "thread_rolled_back":
+            return self._roll_back(origin, int(item["num_turns"]))
         elif kind in ("user_message", "UserMessage"):
-            return self._message(origin, "user", item.get("message") or _text(item["content"]))
+            text = _text(item["message"] if "message" in item else item["content"])
+            return self._message(origin, "user", text, is_turn=True)
         elif kind in ("agent_message", "AgentMessage"):
             return self._message(origin, "assistant", item.get("message") or _text(item["content"]))
         elif kind == "CommandExecution" and self.is_new(f"result {item['id']}"):
@@ -93,18 +101,28 @@ class CodexReader(TurnReader):
                 return [result]
         return []
 
-    def _message(self, origin: Origin, role: str, text: str) -> list[Event]:
+    def _message(self, origin: Origin, role: str, text: str, is_turn: bool = False) -> list[Event]:
         if role == "user":
-            # The editor extension puts a list of open tabs before the person's words.
-            text = persons_words(text).rpartition("## My request for Codex:")[2]
+            text = _BEFORE_REQUEST.sub("", persons_words(text))
         text = text.strip()
         key = short_digest(role + text)
-        if not text or self.carried.last == key or (role == "user" and origin.agent):
+        if not (text or is_turn) or self.carried.last == key or (role == "user" and origin.agent):
             return []
         self.carried.last = key
-        if role == "user":
-            return [self.said(origin, text, scripted=self.carried.scripted)]
-        return self.reply(origin, text)
+        if role != "user":
+            return self.reply(origin, text)
+        # A rollback also counts the turns with no words to keep, such as `$reflect`.
+        keep_latest(self.carried.prompt_ids, origin.name if text else "", MOST_PROMPTS)
+        return [self.said(origin, text, scripted=self.carried.scripted)] if text else []
+
+    def _roll_back(self, origin: Origin, turns: int) -> list[Event]:
+        """Mark the place at once, since no prompt need follow."""
+        prompts, self.carried.last = self.carried.prompt_ids, ""
+        kept = max(0, len(prompts) - turns)
+        first = next(filter(None, prompts[kept:]), "")
+        del prompts[kept:]
+        place = replace(origin, uuid=short_digest(f"{origin.session} {origin.name}"))
+        return [Message(place, "assistant", "", "rewound", replaces=first)] if first else []
 
 
 class CodexTranscripts(JsonlTranscripts):

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from tiers.hosts.events import SHELL, Call, Event, Origin, Result
 from tiers.hosts.gemini import gemini_folder
 from tiers.hosts.gemini.hook import SHELL_TOOL, edits_of, shell_result, without_hook_context
+from tiers.hosts.jsonl import Position
 from tiers.hosts.jsonl_transcripts import JsonlTranscripts, opening_records
 from tiers.hosts.payloads import text_at
 from tiers.hosts.reader import is_in_project
@@ -80,6 +82,13 @@ class GeminiTranscripts(JsonlTranscripts):
     def folder(self) -> str:
         return os.path.join(gemini_folder(), "tmp")
 
+    def records(self, file: BinaryIO, position: Position) -> Iterator[tuple[int, JsonObject]]:
+        for line, record in super().records(file, position):
+            yield line, record
+            # An older chat is only a header, which holds its messages.
+            if isinstance(messages := record.get("messages"), list):
+                yield from enumerate(messages, line)
+
     def type_of(self, record: JsonObject) -> str:
         return next((key for key in _UNTYPED if key in record), str(record.get("type")))
 
@@ -87,9 +96,19 @@ class GeminiTranscripts(JsonlTranscripts):
         return is_within(source, self.folder()) or "projectHash" in _header(source)
 
     def find(self, project: Project) -> Iterator[str]:
+        # Older clients named a project's folder by a hash, and left no marker.
+        names = [hashlib.sha256(os.fsencode(root)).hexdigest() for root in project.checkouts()]
         for marker in Path(self.folder()).glob("*/.project_root"):
             if is_in_project(project, read_text(str(marker)).strip()):
-                yield from map(str, marker.parent.glob("chats/session-*.jsonl"))
+                names.append(marker.parent.name)
+        # A newer client copies such a folder, and a chat that it resumes. The copy counts.
+        chats = {
+            path.stem: str(path)
+            for suffix in ("json", "jsonl")
+            for name in names
+            for path in Path(self.folder(), name).glob(f"chats/session-*.{suffix}")
+        }
+        yield from chats.values()
 
     def subagents(self, source: str) -> list[str]:
         session = os.path.basename(text_at(_header(source), "sessionId"))
@@ -105,17 +124,21 @@ def _header(source: str) -> JsonObject:
     return next(opening_records(source), {})
 
 
-def _texts(content: str | list[Any] | None) -> list[str]:
-    if isinstance(content, str):
-        return [content]
-    parts = (part for part in content or [] if not part.get("thought"))
+def _parts(content: Any) -> list[JsonObject]:
+    """Content is a part or a list of them, and a part may be a plain string."""
+    parts = content if isinstance(content, list) else [content or ""]
+    return [{"text": part} if isinstance(part, str) else part for part in parts]
+
+
+def _texts(content: Any) -> list[str]:
+    parts = (part for part in _parts(content) if not part.get("thought"))
     return [text for part in parts if (text := text_at(part, "text"))]
 
 
 def _typed(record: JsonObject) -> str:
     """Return what the person typed. `displayContent` is that, before the client expanded it."""
     content = record.get("content")
-    if isinstance(content, list) and any("functionResponse" in part for part in content):
+    if any("functionResponse" in part for part in _parts(content)):
         return ""
     text = "\n".join(_texts(record.get("displayContent") or content))
     text = without_hook_context(text).partition(_ATTACHED)[0]

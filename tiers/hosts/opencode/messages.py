@@ -29,6 +29,14 @@ _REJECTED = "The user rejected permission to use this specific tool call"
 _FEEDBACK = f"{_REJECTED} with the following feedback: "
 # `opencode run` puts these around an argument that has a space.
 _QUOTED = re.compile(r'"((?:[^"\\]|\\"|\\(?!"))*)"', re.S)
+# Plugins put orders before a prompt, in tags or under a label, and rule them off. Only the first
+# rule ends them, since a later one may be the person's, above a paste.
+_PREAMBLE = re.compile(
+    r"""(?isx)\A(?=[<[])(?:
+    (?><([\w-]+)>.*?</\1>\s*)*
+    (?:\[(?:[\w\ -]+mode\]|[\w-]+\]\n).*?\n\n)?
+    ---\n\n\s*)+"""
+)
 
 
 @dataclass(frozen=True)
@@ -104,7 +112,7 @@ class OpenCodeReader(TurnReader):
         if command := (part.get("metadata") or {}).get("tiers"):
             return persons_words(command["typed"])
         # Version 2 has no place for what was recalled but the end of the prompt.
-        text = part["text"].partition(f"\n\n{OPEN}")[0].strip()
+        text = _PREAMBLE.sub("", part["text"].lstrip()).partition(f"\n\n{OPEN}")[0].strip()
         if quoted := _QUOTED.fullmatch(text):
             text = quoted[1].replace('\\"', '"')
         return persons_words(self._commands.typed(text))

@@ -71,7 +71,7 @@ def init_command(
     say(f"The memory is in {here.store_name}/.")
     for path in done.settings:
         say(f"Hooks are registered in {here.shown(path)}.")
-    for reason in passed_over:
+    for reason in done.passed_over + passed_over:
         say(reason)
     for path in done.kept_skills:
         say(f"{here.shown(path)} is your own skill, so it was left alone.")

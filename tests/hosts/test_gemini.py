@@ -1,5 +1,6 @@
 """What Gemini CLI does differently."""
 
+import hashlib
 import json
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from tiers.semantic.instructions import given_to
 from tiers.session.locate import current_transcript
 from tiers.setup.install import install, uninstall
 from tiers.system.errors import TiersError
+from tiers.worker.run import upkeep
 
 RULE = "Never commit generated files."
 GEMINI = SAMPLES["gemini"]
@@ -110,3 +112,26 @@ def test_doctor_sees_hooks_that_are_turned_off(bare):
     bare.write(".gemini/settings.json", '{"hooksConfig": {"disabled": ["tiers"]}}')
     hosts.setup("gemini").install(str(bare.root))
     assert "hooksConfig" in hosts.setup("gemini").diagnose(str(bare.root)).detail
+
+
+@pytest.mark.parametrize("indent", [2, None])
+@pytest.mark.parametrize("content", [RULE, [RULE], {"text": RULE}, [{"text": RULE}]])
+def test_an_older_chat_is_read_as_it_grows(shop, home, content, indent):
+    install(shop.project, ["gemini"], for_user=False)
+    folder = home / ".gemini/tmp" / hashlib.sha256(bytes(shop.root)).hexdigest()
+    chat = {"sessionId": "s", "projectHash": folder.name, "messages": [7]}
+    for name, said in (("a", content), ("b", "Always sign release tags.")):
+        chat["messages"].append({"id": name, "type": "user", "content": said})
+        shop.write(folder / "chats/session-1.json", json.dumps(chat, indent=indent))
+        upkeep(shop.project)
+    assert shop.knowledge() == ["Always sign release tags.", RULE]
+    assert shop.sql("SELECT key, session FROM messages ORDER BY id") == [("a", "s"), ("b", "s")]
+
+
+def test_options_among_the_hooks_are_kept(bare):
+    original = json.dumps({"hooks": {"enabled": True, "disabled": ["trace"], "notifications": {}}})
+    settings = bare.write(".gemini/settings.json", original)
+    install(bare.project, ["gemini"], for_user=False)
+    assert {"enabled", "SessionStart"} < json.loads(settings.read_text())["hooks"].keys()
+    uninstall(bare.project, for_user=False)
+    assert settings.read_text() == original

@@ -6,6 +6,9 @@ import pytest
 from records import user
 from shop import Shop
 
+from tiers.setup.install import install
+from tiers.system.errors import TiersError
+
 THEIRS = {"model": "opus", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": ":"}]}]}}
 
 
@@ -95,3 +98,35 @@ def test_doctor_finds_broken_wiring_an_ignored_store_and_expiring_transcripts(sh
     (shop.root / ".gitignore").unlink()
     shop.run("init")
     shop.run("doctor")
+
+
+@pytest.mark.parametrize("named", [[], ["--host=claude", "--host=codex"]])
+@pytest.mark.parametrize(
+    ("stray", "left"),
+    [
+        (".codex", ".claude/settings.local.json"),
+        (".agents", ".claude/settings.local.json"),
+        (".codex/hooks.json/a", ".claude/settings.local.json"),
+        (".claude", ".codex/hooks.json"),
+    ],
+)
+def test_a_stray_file_costs_only_its_own_host(bare, home, stray, left, named):
+    (home / ".codex").mkdir()
+    file = bare.write(stray, "")
+    assert f"{bare.root / stray.removesuffix('/a')} is " in bare.run("init", *named).stderr
+    assert "SessionStart" in (bare.root / left).read_text()
+    bare.run("status")
+    bare.run("uninstall")
+    assert file.is_file()
+    assert not (bare.root / left).exists()
+
+
+def test_a_read_only_folder_stops_init_only_if_no_host_is_left(bare, monkeypatch):
+    folder = bare.write(".gemini/settings.json", "{}").parent
+    # Permissions do not bind root, who may be running this.
+    monkeypatch.setattr(os, "access", lambda path, _: path != str(folder))
+    with pytest.raises(TiersError, match="is read-only, so gemini has no hooks"):
+        install(bare.project, ["gemini"], for_user=False)
+    assert not bare.store.exists()
+    done = install(bare.project, ["gemini", "codex"], for_user=False)
+    assert done.settings == [str(bare.root / ".codex/hooks.json")]

@@ -24,11 +24,13 @@ class SettingsFile:
 
     @classmethod
     def read(cls, path: str) -> SettingsFile:
-        original = decode(read_if_present(path) or b"")
         try:
+            original = decode(read_if_present(path) or b"")
             data = json.loads(original.text.strip() or "{}")
             file = cls(path, original, data)
             file.commands()
+        except OSError as error:
+            raise TiersError(f"Cannot read {path} ({error.strerror}); check that path.") from None
         except (ValueError, RecursionError) as error:
             raise TiersError(
                 f"{path} is not valid JSON ({error}), so it was left alone; mend it and try again."
@@ -44,6 +46,7 @@ class SettingsFile:
         return {
             event: hook["command"]
             for event, groups in self.data.get("hooks", {}).items()
+            if _is_event(event, groups)
             for group in groups + []  # noqa: RUF005 - refuses anything but a list
             for hook in group.get("hooks", [])
             if _is_ours(hook)
@@ -105,6 +108,12 @@ def _indent_of(text: str) -> str | None:
     if text.strip() in ("", "{}"):
         return "  "
     return None
+
+
+def _is_event(key: str, value: object) -> bool:
+    """Gemini CLI has kept options among its events, such as `enabled` and `disabled`."""
+    holds_groups = isinstance(value, list) and any(isinstance(item, dict) for item in value)
+    return holds_groups or key[:1].isupper()
 
 
 def _is_ours(hook: dict[str, Any]) -> bool:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from itertools import filterfalse
 
 from tiers import hosts
+from tiers.hosts.hooks_file import mentions_our_hook
 from tiers.hosts.installer import is_linked_skill
 from tiers.index.sqlite_support import require_sqlite
 from tiers.project.links import is_inside, read_refusal, setup_refusal
@@ -40,27 +41,32 @@ class Installed:
     settings: list[str] = field(default_factory=list)
     kept_skills: list[str] = field(default_factory=list)
     next_steps: list[str] = field(default_factory=list)
+    passed_over: list[str] = field(default_factory=list)
 
 
 def install(project: Project, names: Sequence[str], for_user: bool) -> Installed:
-    """Create the store and register some hosts. Nothing is written if anything is refused."""
+    """Create the store and register some hosts. Nothing is written if anything is refused.
+
+    A host whose files have nowhere to go is passed over, as long as another is left.
+    """
     require_sqlite()
     load_settings(project)
-    setups = {name: hosts.setup(name) for name in names}
-    root, own = None, []
-    if not for_user:
-        root = project.root
-        own = [path for setup in setups.values() for path in setup.files(root)]
+    root = None if for_user else project.root
+    blocked = {name: cause for name in names if (cause := _obstacle(name, root))}
+    setups = {name: hosts.setup(name) for name in names if name not in blocked}
+    if blocked and not setups:
+        raise TiersError(" ".join(blocked.values()))
+    own = [path for setup in setups.values() for path in setup.files(root)] if root else []
     if cause := read_refusal(project, project.store):
         raise TiersError(f"{project.store} {cause}, so nothing was set up; {_ADVICE}.")
-    for name in names:
+    for name in setups:
         check_host(project, name, for_user)
     _create_store(project)
     earlier = state_folder_of(project.root, None)
     if not os.path.exists(project.state_folder) and os.path.isdir(earlier):
         # The project has become a git repository since it was set up.
         shutil.move(earlier, project.state_folder)
-    result = Installed(project)
+    result = Installed(project, passed_over=list(blocked.values()))
     with closing(open_state(project)) as state:
         # What an older install is told once, `init` says itself.
         state.meta.set("told:model", "1")
@@ -125,6 +131,8 @@ def _is_reachable(host: str, root: str | None) -> bool:
 def check_host(project: Project, name: str, for_user: bool) -> None:
     """Raise a TiersError if a host cannot be set up."""
     setup = hosts.setup(name)
+    if cause := _obstacle(name, None if for_user else project.root):
+        raise TiersError(cause)
     if for_user:
         return setup.check(None)
     for path in filterfalse(is_linked_skill, setup.files(project.root)):
@@ -134,6 +142,28 @@ def check_host(project: Project, name: str, for_user: bool) -> None:
             advice = f"{_ADVICE}, or use --user"
             raise TiersError(f"{path} {cause}, so nothing was set up for {name}; {advice}.")
     return setup.check(project.root)
+
+
+def _obstacle(name: str, root: str | None) -> str:
+    """Say why a file that a host still needs cannot be written, or nothing."""
+    setup = hosts.setup(name)
+    folders: list[str] = []
+    if root and (needed := setup.spec.worktree_folder):
+        folders += filterfalse(os.path.isdir, [os.path.join(root, needed)])
+    for path in filterfalse(is_linked_skill, setup.files(root)):
+        is_settings = path.endswith(".json")
+        if is_settings and os.path.isdir(path):
+            return f"{path} is a folder, so {name} has no hooks; move it and run init again."
+        if not os.path.exists(path) or (is_settings and not mentions_our_hook(path)):
+            folders.append(os.path.dirname(os.path.realpath(path)))
+    for folder in map(os.path.realpath, folders):
+        while not os.path.lexists(folder) and folder != os.path.dirname(folder):
+            folder = os.path.dirname(folder)
+        if not os.path.isdir(folder):
+            return f"{folder} is not a folder, so {name} has no hooks; move it and run init again."
+        if not os.access(folder, os.W_OK):
+            return f"{folder} is read-only, so {name} has no hooks; change that and run init again."
+    return ""
 
 
 def _create_store(project: Project) -> None:

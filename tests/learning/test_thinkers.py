@@ -10,7 +10,11 @@ import pytest
 from records import assistant, bash, user
 
 from tiers.learning.brief import trim
+from tiers.learning.thinkers import claude, codex
+from tiers.learning.thinkers.model import Request, Usage
+from tiers.project.settings import Settings
 from tiers.state.messages import Turn
+from tiers.system.processes import Finished
 from tiers.text.width import count_tokens
 from tiers.worker.run import upkeep
 
@@ -58,7 +62,11 @@ class Handler(BaseHTTPRequestHandler):
             "completion_tokens": 7,
         }
         data = json.dumps({} if server.fault == "shapeless" else reply).encode()
-        self.send_response(429 if server.fault == "429" else 200)
+        status = 429 if server.fault == "429" else 200
+        if server.fault in body:
+            error = {"message": f"Unsupported parameter: '{server.fault}'"}
+            status, data = 400, json.dumps({"error": error}).encode()
+        self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(data)))
         self.send_header("Retry-After-Ms", "1")
@@ -202,3 +210,26 @@ def test_the_host_agent_rewords_what_the_rules_found_and_a_bad_answer_writes_not
     shop.run("reflect", "--apply", "-", stdin=answer(brief))
     assert [memory["text"] for memory in shop.memories() if memory["status"] != "record"] == [TEXT]
     assert "no new messages" in shop.run("reflect", "--brief").stdout
+
+
+@pytest.mark.parametrize(
+    ("refused", "calls", "learned"),
+    [("max_tokens", 2, [TEXT]), ("temperature", 2, [TEXT]), ("response_format", 1, [])],
+)
+def test_a_gateway_is_asked_again_without_the_older_options(shop, model, refused, calls, learned):
+    model.fault = refused
+    think(shop)
+    assert (len(model.briefs), shop.knowledge()) == (calls, learned)
+
+
+@pytest.mark.parametrize("form", ["%s", 'Now {"using" [22]\n\x1b[0m%s', '%s{"level": 1}\nBye'])
+def test_a_clients_answer_is_found_among_other_output(monkeypatch, form):
+    result = {"type": "result", "structured_output": {"a": 1}}
+    said = {"type": "item.completed", "item": {"type": "agent_message", "text": '{"a": 1}'}}
+    events = [{"type": "system"}, result, {"type": "rate_limit_event"}]
+    monkeypatch.setattr(codex, "payer", lambda _: "")
+    monkeypatch.setattr(codex.client, "bare_model", lambda _: {"slug": "m"})
+    for thinker, printed in ((claude, result), (claude, events), (codex, said)):
+        done = Finished(0, form % json.dumps(printed), "")
+        monkeypatch.setattr(thinker.client, "run_client", lambda *_, done=done, **__: done)
+        assert thinker.ask(Settings(), Request("", "", {}), Usage()) == {"a": 1}

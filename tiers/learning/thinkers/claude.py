@@ -7,7 +7,6 @@ import time
 from typing import Any
 
 from tiers.hosts.claude import client
-from tiers.hosts.clients import printed_object
 from tiers.learning.thinkers.model import (
     CUT_OFF,
     OFF_SCHEMA,
@@ -20,7 +19,7 @@ from tiers.learning.thinkers.model import (
     defused,
     record_anthropic_usage,
 )
-from tiers.learning.thinkers.through_client import call_failure, failing_as_thinker
+from tiers.learning.thinkers.through_client import call_failure, failing_as_thinker, printed_objects
 from tiers.project.settings import Settings
 from tiers.system.processes import Finished
 
@@ -44,7 +43,9 @@ def ask(settings: Settings, request: Request, usage: Usage) -> Any:
     done = client.run_client(settings, arguments, with_key=with_key, seconds=seconds, stdin=brief)
     if done.code is None:
         raise TimedOut.after(settings.model_timeout)
-    result = printed_object(done.stdout)
+    # With the user's `verbose` setting on, every event is printed.
+    events = printed_objects(done.stdout)
+    result = next((e for e in events if e.get("type") == "result" or "structured_output" in e), {})
     record_anthropic_usage(result.get("usage"), usage)
     if isinstance(result.get("total_cost_usd"), int | float):
         usage.dollars = result["total_cost_usd"]

@@ -8,7 +8,6 @@ import time
 from pathlib import Path
 from typing import Any
 
-from tiers.hosts.clients import printed_object
 from tiers.hosts.codex import client
 from tiers.learning.thinkers.model import (
     BriefFailed,
@@ -20,7 +19,7 @@ from tiers.learning.thinkers.model import (
     parse_json,
     token_count,
 )
-from tiers.learning.thinkers.through_client import call_failure, failing_as_thinker
+from tiers.learning.thinkers.through_client import call_failure, failing_as_thinker, printed_objects
 from tiers.project.settings import Settings
 
 # As settings and not flags, since a client refuses a flag for a feature that it does not know.
@@ -66,7 +65,7 @@ def ask(settings: Settings, request: Request, usage: Usage) -> Any:
     if done.code is None:
         raise TimedOut.after(settings.model_timeout)
     reply, cause = "", ""
-    for event in map(printed_object, done.stdout.split("\n")):
+    for event in printed_objects(done.stdout):
         item = as_object(event.get("item"))
         if item.get("type") == "agent_message":
             reply = str(item.get("text", ""))

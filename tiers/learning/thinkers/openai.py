@@ -50,11 +50,19 @@ def ask(settings: Settings, request: Request, usage: Usage) -> Any:
     endpoint = find_endpoint(settings, _MAKER)
     limit = reply_tokens(settings, endpoint, request)
     # Ollama ignores max_completion_tokens. OpenAI's reasoning models refuse these two.
-    options: dict[str, Any] = {"max_tokens": limit, "temperature": 0}
-    if endpoint.is_makers or endpoint.host.endswith(_AZURE_DOMAINS):
-        options = {"max_completion_tokens": limit}
+    older = {"max_tokens": limit, "temperature": 0}
 
     def send(http_client: httpx2.Client) -> ChatCompletion:
+        if not (endpoint.is_makers or endpoint.host.endswith(_AZURE_DOMAINS)):
+            try:
+                return create(http_client, **older)
+            except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
+                # A gateway may have passed them on to such a model.
+                if not any(name in str(error.body) for name in older):
+                    raise
+        return create(http_client, max_completion_tokens=limit)
+
+    def create(http_client: httpx2.Client, **options: Any) -> ChatCompletion:
         client = openai.OpenAI(api_key=endpoint.key, base_url=endpoint.url, http_client=http_client)
         completion: ChatCompletion = client.chat.completions.create(
             model=settings.model,

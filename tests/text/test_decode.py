@@ -71,3 +71,15 @@ def test_an_edit_of_half_utf16_is_refused(edit):
 def test_text_that_a_legacy_encoding_cannot_hold_is_refused():
     with pytest.raises(TiersError, match="cannot be written in cp1252"):
         append_text(NOTE.encode("cp1252"), "배포")
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Всегда запускайте тесты перед коммитом.", "koi8-r"),
+        ("コミットの前に必ずテストを実行してください。", "euc-jp"),
+        ("mañana", "cp1252"),
+    ],
+)
+def test_a_legacy_note_reads_as_itself(text, encoding):
+    assert decode(text.encode(encoding)).text == text

@@ -12,7 +12,7 @@ from tiers.system.libraries import enable_libraries
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # With every code page on offer, a short Western note is often taken for a Baltic or Polish one.
-_LEGACY = ("cp1252", "cp1251", "cp932", "cp949", "gb18030", "big5")
+_LEGACY = ("cp1252", "cp1251", "cp932", "cp949", "gb18030", "big5", "koi8-r", "euc-jp")
 _BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
     (codecs.BOM_UTF32_BE, "utf-32-be"),

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import json
+import re
 import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from tiers.system.errors import TiersError
@@ -33,13 +36,16 @@ def run_apart(
         raise ClientFailed(f"The request cannot be passed to {command[0]} ({error}).") from None
 
 
-def printed_object(text: str) -> dict[str, Any]:
-    """Return the JSON object that a client printed; empty if there is none."""
-    try:
-        printed = json.loads(text)
-    except (ValueError, RecursionError):
-        return {}
-    # With the user's `verbose` setting on, Claude Code prints every event, the result last.
-    if isinstance(printed, list) and printed:
-        printed = printed[-1]
-    return printed if isinstance(printed, dict) else {}
+def printed_objects(text: str) -> Iterator[dict[str, Any]]:
+    """Yield the JSON objects that a client printed, alone, in a list or among a wrapper's words."""
+    decoder, end = json.JSONDecoder(), 0
+    for opening in re.finditer(r'\{\s*"', text):
+        if opening.start() >= end:
+            with suppress(ValueError, RecursionError):
+                printed, end = decoder.raw_decode(text, opening.start())
+                yield printed
+
+
+def printed_object(text: str, key: str) -> dict[str, Any]:
+    """Return the first object with a key that a client printed; empty if there is none."""
+    return next((printed for printed in printed_objects(text) if key in printed), {})

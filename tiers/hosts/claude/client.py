@@ -94,7 +94,7 @@ def not_logged_in(*, with_key: bool) -> ClientFailed:
 def _status(settings: Settings, *, with_key: bool) -> dict[str, Any]:
     seconds = min(QUESTION_SECONDS, settings.model_timeout)
     done = run_client(settings, ["auth", "status", "--json"], with_key=with_key, seconds=seconds)
-    status = printed_object(done.stdout)
+    status = printed_object(done.stdout, "loggedIn")
     if not isinstance(status.get("loggedIn"), bool):
         cause = shorten(done.stderr or done.stdout, 200) or "no answer"
         raise ClientFailed(f"`claude auth status` failed ({cause}); check claude_command.")

@@ -8,7 +8,7 @@ import tomllib
 from collections.abc import Mapping
 from typing import Any
 
-from tiers.hosts.clients import QUESTION_SECONDS, ClientFailed, run_apart
+from tiers.hosts.clients import QUESTION_SECONDS, ClientFailed, printed_object, run_apart
 from tiers.hosts.codex import codex_folder
 from tiers.project.settings import Settings
 from tiers.system.files import read_text
@@ -75,7 +75,7 @@ def _models(settings: Settings) -> list[dict[str, Any]]:
     """Return the client's catalogue: the models that it lists first, and the newest before all."""
     done = run_client(settings, ["debug", "models"], {}, QUESTION_SECONDS)
     try:
-        models: list[dict[str, Any]] = json.loads(done.stdout)["models"]
+        models: list[dict[str, Any]] = printed_object(done.stdout, "models")["models"]
         models.sort(
             key=lambda model: (model["visibility"] != "list", model["priority"], model["slug"])
         )

@@ -7,6 +7,7 @@ import time
 from typing import Any
 
 from tiers.hosts.claude import client
+from tiers.hosts.clients import printed_objects
 from tiers.learning.thinkers.model import (
     CUT_OFF,
     OFF_SCHEMA,
@@ -19,7 +20,7 @@ from tiers.learning.thinkers.model import (
     defused,
     record_anthropic_usage,
 )
-from tiers.learning.thinkers.through_client import call_failure, failing_as_thinker, printed_objects
+from tiers.learning.thinkers.through_client import call_failure, failing_as_thinker
 from tiers.project.settings import Settings
 from tiers.system.processes import Finished
 

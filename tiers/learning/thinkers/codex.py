@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+from tiers.hosts.clients import printed_objects
 from tiers.hosts.codex import client
 from tiers.learning.thinkers.model import (
     BriefFailed,
@@ -19,7 +20,7 @@ from tiers.learning.thinkers.model import (
     parse_json,
     token_count,
 )
-from tiers.learning.thinkers.through_client import call_failure, failing_as_thinker, printed_objects
+from tiers.learning.thinkers.through_client import call_failure, failing_as_thinker
 from tiers.project.settings import Settings
 
 # As settings and not flags, since a client refuses a flag for a feature that it does not know.

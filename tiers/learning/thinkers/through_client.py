@@ -1,12 +1,9 @@
-"""How a thinker that runs a host's own program reads its answer, and fails."""
+"""How a thinker that runs a host's own program fails."""
 
 from __future__ import annotations
 
-import json
-import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import Any
+from contextlib import contextmanager
 
 from tiers.hosts.clients import ClientFailed
 from tiers.learning.thinkers.model import (
@@ -25,16 +22,6 @@ def failing_as_thinker() -> Iterator[None]:
         yield
     except ClientFailed as error:
         raise ThinkerFailed(str(error)) from None
-
-
-def printed_objects(text: str) -> Iterator[dict[str, Any]]:
-    """Yield the JSON objects that a client printed, alone, in a list or among a wrapper's words."""
-    decoder, end = json.JSONDecoder(), 0
-    for opening in re.finditer(r'\{\s*"', text):
-        if opening.start() >= end:
-            with suppress(ValueError, RecursionError):
-                printed, end = decoder.raw_decode(text, opening.start())
-                yield printed
 
 
 def call_failure(client: str, cause: str, status: object) -> ThinkerFailed:

@@ -15,8 +15,8 @@ _SOME_PASSED = re.compile(
     r"|^\W*pass [1-9]|\bran [1-9]\d* tests?\b|tests run: [1-9]|\b[1-9]\d* examples?,"
 )
 _SOME_FAILED = re.compile(
-    r"(?m)\b[1-9]\d* (?:tests? )?fail(?:ed|ing|ures?)?\b(?! to)|^\W*(?:FAIL|FAILED)\b"
-    r"|^\W*fail [1-9]|(?:Failures|Errors): [1-9]"
+    r"(?m)(?:^\W*|[,;:|=] +|Tests +|Files +)[1-9]\d* (?:tests? )?fail(?:ed|ing|ures?)?\b(?! to)"
+    r"|^\W*(?:FAIL|FAILED)\b|^\W*fail [1-9]|(?:Failures|Errors): [1-9]"
 )
 
 

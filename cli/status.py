@@ -74,7 +74,7 @@ def _screen(status: Status) -> Iterator[str]:
 def _helped(status: Status) -> Iterator[str]:
     if heeded := sum(guard.heeded for guard in status.guards):
         best = max(status.guards, key=lambda guard: guard.heeded)
-        yield f"an agent changed course at a guard {counted(heeded, 'time')}"
+        yield f"agents heeded {counted(heeded, 'stop')} by a guard"
         yield _times(best.heeded, best.title)
     if status.lessons_helped:
         shown = counted(status.lessons_shown, "time")

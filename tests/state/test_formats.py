@@ -6,8 +6,10 @@ import shutil
 import pytest
 from shop import DATA
 
-FIRST, SECOND = DATA / "format-1", DATA / "format-2"
-each_format = pytest.mark.parametrize("frozen", [FIRST, SECOND], ids=lambda folder: folder.name)
+FIRST, SECOND, THIRD = (DATA / f"format-{number}" for number in (1, 2, 3))
+each_format = pytest.mark.parametrize(
+    "frozen", [FIRST, SECOND, THIRD], ids=lambda folder: folder.name
+)
 
 
 def thaw(frozen, bare, home):
@@ -24,12 +26,12 @@ def test_a_store_and_its_history_open_whole(frozen, bare, home):
     expected = json.loads((frozen / "memories.json").read_bytes())
     assert (len(found), listing["warnings"]) == (len(expected), [])
     for memory in expected:
-        memory["sources"] = [source | {"commit": None} for source in memory["sources"]]
+        memory["sources"] = [{"commit": None} | source for source in memory["sources"]]
         assert {key: found[memory["id"]][key] for key in memory} == memory
     assert bare.json("search", "--tier", "session", "discount")["results"]
     assert bare.json("reflexion", "match", stdin="KeyError: 'SHOP_DB'")["lessons"]
     lesson = next(memory["id"] for memory in expected if "SHOP_DB" in memory["title"])
-    assert bare.json("why", lesson)["tally"]["helped"] == 1
+    assert bare.json("why", lesson)["tally"]["shown" if frozen == THIRD else "helped"] == 1
 
 
 def test_a_format_1_journal_still_undoes(bare, home):
@@ -49,6 +51,15 @@ def test_format_2_keeps_its_guards_annotations_calls_and_journal(bare, home):
     assert not bare.json("export", "--to", "AGENTS.md", "--dry-run")["changed"]
     bare.run("undo")
     assert "Staging is reset on Sundays." in bare.knowledge()
+
+
+def test_format_3_keeps_its_sessions_decisions_and_steps(bare, home):
+    thaw(THIRD, bare, home)
+    bare.write("money.py", "def round_half(cents):\n    return cents\n")
+    assert len(bare.json("why", "money.py")["memories"]) == 2
+    assert "Export the invoices" in bare.run("history", "--list").stdout
+    assert "`make verify` has not passed" in bare.json("why", "--command", "git push")["reason"]
+    assert bare.sql("SELECT count(*) FROM commits") == [(1,)]
 
 
 @each_format

@@ -59,9 +59,7 @@ def _screen(status: Status) -> Iterator[str]:
         "Shared": [
             f"{counted(shared + status.lessons['shared'], 'note')} in git; the rest are yours"
         ],
-        "Sessions": [
-            f"{_counts(transcript=status.transcripts, message=status.messages)}, searchable"
-        ],
+        "Sessions": [f"{status.sessions:,}, with {counted(status.messages, 'message')} to search"],
         "Model": _model(status),
     }
     for label, lines in rows.items():
@@ -157,10 +155,6 @@ def _budget(status: Status) -> str:
     filled = round(_BAR * status.budget_used / (status.budget or 1))
     bar = styled("█" * filled, fg="green") + dim("░" * (_BAR - filled))
     return f"{bar} {status.budget_used:,} of {status.budget:,} characters"
-
-
-def _counts(**numbers: int) -> str:
-    return ", ".join(counted(number, noun) for noun, number in numbers.items())
 
 
 def _times(count: int, text: str) -> str:

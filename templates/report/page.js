@@ -59,7 +59,7 @@ function drawContents() {
     ["Rules", total(state.knowledge) - state.decisions, `using ${Math.round((100 * state.budget_used) / (state.budget || 1))}% of the room at an agent's start`],
     ["Decisions", state.decisions, "given with their code"],
     ["Fixes", total(state.lessons), "given when their error comes back"],
-    ["Sessions", state.transcripts, `with ${counted(state.messages, "message")} to search`],
+    ["Sessions", state.sessions, `with ${counted(state.messages, "message")} to search`],
   ]);
   const facts = [`Memory on ${today}`];
   const working = state.hooks.filter((hook) => hook.status === "ok").map((hook) => hook.host);

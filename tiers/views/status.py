@@ -60,6 +60,7 @@ class Status:
     store: str
     hooks: list[Wiring]
     week: Week
+    sessions: int
     transcripts: int
     messages: int
     knowledge: dict[str, int]
@@ -106,6 +107,7 @@ def status_of(workspace: Workspace) -> Status:
         store=workspace.project.store,
         hooks=wiring_of(workspace) + failed_runs(workspace.project),
         week=week_of(workspace),
+        sessions=len(state.sessions.latest()),
         transcripts=state.cursors.count(),
         messages=state.messages.count(),
         knowledge=by_scope("semantic"),

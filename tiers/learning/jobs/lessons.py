@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import asdict
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 
 import msgspec
 
@@ -137,7 +137,7 @@ class WriteLessons(Job[Recurrence, LessonsReply]):
             tallies = revision.state.outcomes.tallies()
             for draft in (note for group in shown for note in self._drafts_of(group)):
                 note = revision.get(draft.id)
-                if note and note.id in dropped and not tallies[note.id].helped:
+                if note and note.id in dropped and not (note.guard or tallies[note.id].helped):
                     revision.retire(note, "superseded", "retired")
             revision.state.fixes.mark_judged([fix.call for group in shown for fix in group.fixes])
 
@@ -227,7 +227,7 @@ def _replayed_pattern(pattern: str, cited: list[Recurrence], shown: list[Recurre
 def _replayed_guard(
     revision: Revision, written: WrittenLesson, fixes: list[Fix], earlier: list[Note]
 ) -> Guard:
-    """Return the commands of a guard that have never worked here, or else an earlier guard."""
+    """Return the commands of a guard that have never worked here, with the earlier guards."""
     unless, failed = safe_texts(written.unless, 100), [fix.command for fix in fixes]
     commands = [
         command
@@ -235,9 +235,9 @@ def _replayed_guard(
         if not Guard(commands=(command,)).problem()
         if has_only_failed(revision.state, command, unless, failed)
     ]
-    if commands:
-        return Guard(commands=tuple(commands), unless=unless)
-    return next((note.guard for note in earlier if note.guard), Guard())
+    guard = Guard(commands=tuple(commands), unless=unless) if commands else Guard()
+    # Each has passed its own replay, and more words in `unless` only spare more.
+    return reduce(Guard.joined, (note.guard for note in earlier), guard)
 
 
 def _was_overcome(fix: Fix) -> bool:

@@ -10,7 +10,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from drive_claude import loopback_only
 
-_CONFIG = """model = "scripted"
+# The client gives tools by the model's name. An unknown model gets plain ones.
+CODE_MODE_MODEL = "gpt-6.3-astra"
+_CONFIG = """model = "{model}"
 model_provider = "scripted"
 check_for_update_on_startup = false
 
@@ -39,6 +41,13 @@ def shell(command):
     }
 
 
+def script(*commands):
+    """Run commands at once from JavaScript, which is how a model in code mode calls any tool."""
+    calls = ", ".join(f"tools.exec_command({shell(line)['arguments']})" for line in commands)
+    code = f"for (const r of await Promise.allSettled([{calls}])) text(r.value ?? `${{r.reason}}`);"
+    return {"type": "custom_tool_call", "name": "exec", "input": code, "call_id": uuid.uuid4().hex}
+
+
 def _message(text):
     content = [{"type": "output_text", "text": text}]
     return {"type": "message", "role": "assistant", "id": uuid.uuid4().hex, "content": content}
@@ -58,10 +67,11 @@ class _Handler(BaseHTTPRequestHandler):
         turn = self.server.turns.pop(0) if self.server.turns else "OK."
         if callable(turn):
             turn = turn(self.server.requests[-1])
-        item, response = _message(turn) if isinstance(turn, str) else turn, {"id": uuid.uuid4().hex}
+        items, response = turn if isinstance(turn, list) else [turn], {"id": uuid.uuid4().hex}
+        items = [_message(item) if isinstance(item, str) else item for item in items]
         events = [
             {"type": "response.created", "response": response},
-            {"type": "response.output_item.done", "item": item},
+            *({"type": "response.output_item.done", "item": item} for item in items),
             {"type": "response.completed", "response": response},
         ]
         body = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events).encode()
@@ -84,13 +94,16 @@ def scripted_codex(turns):
             server.shutdown()
 
 
-def run_codex(client, project, environment, prompt, turns, sandbox="danger-full-access"):
+def run_codex(
+    client, project, environment, prompt, turns, sandbox="danger-full-access", model="scripted"
+):
     """Play one prompt, and return everything that was sent to the model."""
     home = os.path.join(environment["HOME"], ".codex")
     os.makedirs(home, exist_ok=True)
     with scripted_codex(turns) as server:
         with open(os.path.join(home, "config.toml"), "w") as file:
-            file.write(_CONFIG.format(port=server.server_port, project=json.dumps(str(project))))
+            folder = json.dumps(str(project))
+            file.write(_CONFIG.format(model=model, port=server.server_port, project=folder))
         done = subprocess.run(
             [client, "exec", "--dangerously-bypass-hook-trust", "-s", sandbox, prompt],
             cwd=project,

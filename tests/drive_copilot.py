@@ -5,7 +5,7 @@ import os
 import uuid
 from pathlib import Path
 
-from drive_server import play
+from drive_server import calls_of, play
 
 
 def shell(command):
@@ -25,12 +25,16 @@ def subagent(task, turns):
     return [("task", given | {"prompt": task}), *turns, "Helped."]
 
 
+def _call(index, name, given):
+    function = {"name": name, "arguments": json.dumps(given)}
+    return {"index": index, "id": uuid.uuid4().hex, "type": "function", "function": function}
+
+
 def _encode(turn):
     delta, reason = {"role": "assistant", "content": turn}, "stop"
     if not isinstance(turn, str):
-        function = {"name": turn[0], "arguments": json.dumps(turn[1])}
-        call = {"index": 0, "id": uuid.uuid4().hex, "type": "function", "function": function}
-        delta, reason = {"role": "assistant", "tool_calls": [call]}, "tool_calls"
+        calls = [_call(index, *call) for index, call in enumerate(calls_of(turn))]
+        delta, reason = {"role": "assistant", "tool_calls": calls}, "tool_calls"
     chunk = {"id": uuid.uuid4().hex, "object": "chat.completion.chunk", "model": "scripted"}
     chunk |= {"created": 1, "choices": [{"index": 0, "delta": delta, "finish_reason": reason}]}
     return [json.dumps(chunk), "[DONE]"]

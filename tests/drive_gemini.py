@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from drive_server import play
+from drive_server import calls_of, play
 
 _SETTINGS = {
     "security": {"auth": {"selectedType": "gemini-api-key"}},
@@ -32,10 +32,10 @@ def subagent(task, turns):
 
 
 def _encode(turn):
-    part = {"text": turn}
+    parts = [{"text": turn}]
     if not isinstance(turn, str):
-        part = {"functionCall": {"name": turn[0], "args": turn[1]}}
-    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+        parts = [{"functionCall": {"name": name, "args": given}} for name, given in calls_of(turn)]
+    candidate = {"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}
     return [json.dumps({"candidates": [candidate]})]
 
 

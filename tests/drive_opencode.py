@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from drive_claude import loopback_only
+from drive_server import calls_of
 
 _OFF = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
 
@@ -26,8 +27,11 @@ class _Handler(BaseHTTPRequestHandler):
             turn = self.server.turns.pop(0) if self.server.turns else turn
         delta, finish = {"role": "assistant", "content": turn}, "stop"
         if not isinstance(turn, str):
-            call = {"index": 0, "id": f"call_{uuid.uuid4().hex}", "type": "function"}
-            delta = {"role": "assistant", "tool_calls": [call | {"function": turn}]}
+            calls = [
+                {"index": n, "id": f"call_{uuid.uuid4().hex}", "type": "function", "function": call}
+                for n, call in enumerate(calls_of(turn))
+            ]
+            delta = {"role": "assistant", "tool_calls": calls}
             finish = "tool_calls"
         choices = [{"index": 0, "delta": delta}, {"index": 0, "delta": {}, "finish_reason": finish}]
         chunks = [json.dumps({"id": "c", "model": "m", "choices": [one]}) for one in choices]

@@ -28,6 +28,11 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(body)
 
 
+def calls_of(turn):
+    """Return the calls of one model message. A list holds several."""
+    return turn if isinstance(turn, list) else [turn]
+
+
 def play(command, folder, environment_for, encode, turns):
     """Run a client, and return its requests. A turn is text, or a tool's name and arguments."""
     assert loopback_only(), "the network is reachable: use `drive_claude.py isolate COMMAND`"

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 _PATIENCE, _ALLOWANCE = 0.3, 1.5
 _MOST_FITTING = 40
 _REVIEW_SKILL = ("/optimize", "/tiers:optimize", "$optimize")
+# Among the keys of what was seen, this comes before the byte up to which a transcript was searched.
+_SEARCHED = "searched:"
 
 
 class Agent:
@@ -89,6 +91,17 @@ class Agent:
             from .stops import Stops
 
             Stops(self).end_turn(is_compacted)
+
+    def search_transcript(self, path: str, trace: bytes) -> tuple[bool, list[str]]:
+        """Return whether a trace was added since the last search, and the keys that record this."""
+        _, found, rest = read_text(self.agent_file).rpartition(_SEARCHED)
+        try:
+            with open(path, "rb") as file:
+                file.seek(int(rest.partition("\n")[0]) if found else 0)
+                added = file.read()
+                return trace in added, [f"{_SEARCHED}{file.tell()}"]
+        except (OSError, ValueError):
+            return False, []
 
     def task(self) -> tuple[int, list[str]]:
         """Return the characters that the last prompt brought, and the decisions that fit best.

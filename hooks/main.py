@@ -16,6 +16,7 @@ from tiers.hosts.hook_events import (
     Reply,
     Spawn,
     Stop,
+    overflows,
 )
 from tiers.project.activity import report_fired, report_health
 from tiers.project.inbox import take_notices
@@ -74,7 +75,7 @@ def _respond(agent: Agent, event: HookEvent) -> Reply:
         agent.end_turn(is_compacted=event.name == "PreCompact")
         on_stop(agent.project, event.transcripts, is_over=event.name == "SessionEnd")
         return Reply()
-    reply = Reply(context=_context(agent, event))
+    reply = Reply(context=_with_lost_memory(agent, event))
     is_session_start = isinstance(event, Spawn) and not event.is_subagent
     if is_session_start or agent.is_index_behind:
         from .wake import catch_up
@@ -83,6 +84,28 @@ def _respond(agent: Agent, event: HookEvent) -> Reply:
     if event.caller.shows_notices and (is_session_start or isinstance(event, Prompt)):
         reply.notice = _notice(agent.project)
     return reply
+
+
+def _with_lost_memory(agent: Agent, event: HookEvent) -> str:
+    """Return an event's context, after the briefing if a compaction has taken that away."""
+    trace = event.caller.compaction_trace
+    is_dropped = isinstance(event, AfterTool) and event.outcome == "ignored"
+    if not trace or is_dropped or isinstance(event, Spawn):
+        return _context(agent, event)
+    is_compacted, searched = agent.search_transcript(*trace)
+    briefing = ""
+    if is_compacted:
+        from .knowledge import on_spawn
+
+        briefing = on_spawn(agent, is_resumed=False)
+    own = _context(agent, event)
+    both = f"{briefing}\n{own}".strip()
+    if briefing and own and overflows(agent.host, both):
+        # Only the briefing can wait. With no record of the search, the next hook gives it.
+        agent.mark_seen([], afresh=True)
+        return own
+    agent.mark_seen(searched)
+    return both
 
 
 def _context(agent: Agent, event: HookEvent) -> str:

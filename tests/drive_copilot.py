@@ -5,7 +5,7 @@ import os
 import uuid
 from pathlib import Path
 
-from drive_server import calls_of, play
+from drive_server import FILLS, calls_of, play
 
 
 def shell(command):
@@ -37,6 +37,8 @@ def _encode(turn):
         delta, reason = {"role": "assistant", "tool_calls": calls}, "tool_calls"
     chunk = {"id": uuid.uuid4().hex, "object": "chat.completion.chunk", "model": "scripted"}
     chunk |= {"created": 1, "choices": [{"index": 0, "delta": delta, "finish_reason": reason}]}
+    if FILLS in json.dumps(turn):
+        chunk["usage"] = {"prompt_tokens": 900_000, "completion_tokens": 1, "total_tokens": 900_001}
     return [json.dumps(chunk), "[DONE]"]
 
 

@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from drive_server import calls_of, play
+from drive_server import FILLS, calls_of, play
 
 _SETTINGS = {
     "security": {"auth": {"selectedType": "gemini-api-key"}},
@@ -36,7 +36,9 @@ def _encode(turn):
     if not isinstance(turn, str):
         parts = [{"functionCall": {"name": name, "args": given}} for name, given in calls_of(turn)]
     candidate = {"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}
-    return [json.dumps({"candidates": [candidate]})]
+    # So many tokens make the client compress the history before its next request.
+    usage = {"promptTokenCount": 900_000 if FILLS in json.dumps(turn) else 1000}
+    return [json.dumps({"candidates": [candidate], "usageMetadata": usage})]
 
 
 def run(client, project, prompt, turns):

@@ -7,6 +7,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from drive_claude import loopback_only
 
+# A turn with this word in it is reported to have filled the model's context.
+FILLS = "fills-the-context"
+
 
 class _Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
@@ -15,14 +18,17 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = self.rfile.read(int(self.headers["Content-Length"])).decode()
         turn = "OK."
-        # A request with no tools is the client's own, such as for a title.
-        if json.loads(request).get("tools"):
+        # A request with no tools, as for a title, is the client's own. So is one for a summary.
+        if json.loads(request).get("tools") and "history is being compacted" not in request:
             self.server.requests.append(request)
             if self.server.turns:
                 turn = self.server.turns.pop(0)
-        body = "".join(f"data: {event}\n\n" for event in self.server.encode(turn)).encode()
+        events = self.server.encode(turn)
+        body, kind = "".join(f"data: {event}\n\n" for event in events).encode(), "text/event-stream"
+        if ":generateContent" in self.path:
+            body, kind = events[0].encode(), "application/json"
         self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Content-Type", kind)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from samples import SAMPLES
-from shop import MISSING_YAML
+from shop import MISSING_YAML, REPOSITORY
 
 from tiers import hosts
 from tiers.hosts.hook_commands import hook_command
@@ -170,3 +170,38 @@ def test_a_codex_patch_gives_an_edit_for_each_file():
     event = hosts.hook("codex").parse(SAMPLES["codex"].payload("/shop", "PreToolUse", **call))
     found = [(edit.path, edit.added) for edit in event.edits]
     assert found == [("a.py", "one\n+two"), ("b.py", ""), ("c.py", ""), ("d.py", "new")]
+
+
+@pytest.mark.parametrize("host", ["copilot", "gemini"])
+def test_a_compaction_in_the_transcript_brings_the_memory_back_once(shop, host, sample):
+    folder = str(shop.root)
+    shop.note("a.md", RULE)
+    source = sample.new_session(folder)
+    session = {"session_id": Path(source).parent.name, "transcript_path": source}
+    prompt = sample.prompt(folder, "hello") | session
+    failure = sample.after_failure(folder, "make", "Boom") | session
+    trace = hosts.hook(host).parse(prompt).caller.compaction_trace[1]
+    assert RULE in fire(shop, host, sample.spawn(folder) | session)
+    sample.say(source, trace.decode())
+    assert RULE not in fire(shop, host, prompt)
+    for payload in (prompt, failure):
+        with open(source, "ab") as file:
+            file.write(b"{%s}\n" % trace)
+        assert [fire(shop, host, payload).count(RULE) for _ in range(2)] == [1, 0]
+
+
+@pytest.mark.parametrize("host", ["codex", "copilot", "opencode"])
+def test_a_patch_brings_the_notes_of_all_its_files(shop, host):
+    shop.run("remember", "--path", "b.py", RULE)
+    patch = "*** Begin Patch\n*** Add File: a.py\n+a\n*** Add File: b.py\n+b\n*** End Patch"
+    given = {"command": patch, "input": patch, "patchText": patch}
+    payload = {"hook_event_name": "PostToolUse", "tool_name": "apply_patch", "tool_input": given}
+    if host == "opencode":
+        payload = {"event": "AfterTool", "tool": "apply_patch", "input": given}
+    assert RULE in fire(shop, host, payload | {"cwd": str(shop.root)})
+
+
+def test_the_marketplace_has_the_same_hooks_as_init():
+    """An entry cannot name a file of hooks, so it holds a copy."""
+    (entry,) = json.loads((REPOSITORY / ".claude-plugin/marketplace.json").read_bytes())["plugins"]
+    assert entry["hooks"] == json.loads((REPOSITORY / "templates/hooks.json").read_bytes())["hooks"]

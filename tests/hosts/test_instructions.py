@@ -13,6 +13,10 @@ MEMORY = "{auto}/memory/MEMORY.md"
 IMPORTING = {"CLAUDE.md": "See @docs/a.md", "docs/a.md": RULE}
 
 
+def choosing(files):
+    return {"pluginConfigs": {"agents-md@builtin": {"options": {"instructionFiles": files}}}}
+
+
 def write(shop, home, files):
     for name, content in files.items():
         path = name.replace("~", str(home)).format(auto=project_folder(str(shop.root)))
@@ -37,6 +41,8 @@ def is_given(shop, host):
         ("claude", IMPORTING, {USER: {"claudeMdExcludes": ["**/docs/**"]}}),
         ("claude", IMPORTING, {"CLAUDE.md": "```\n@docs/a.md\n```"}),
         ("claude", {"AGENTS.md": RULE}, {"CLAUDE.local.md": "Be brief."}),
+        ("claude", {"AGENTS.md": RULE}, {USER: choosing("claude-md")}),
+        ("claude", {"CLAUDE.md": RULE}, {USER: choosing("managed-only")}),
         ("codex", {"AGENTS.md": RULE}, {"AGENTS.override.md": "Be brief."}),
         ("codex", {"AGENTS.override.md": RULE}, {"AGENTS.override.md": "@a.md", "a.md": RULE}),
         ("codex", {"AGENTS.md": RULE}, {"AGENTS.md": f"{'я' * 17_000}\n\n{RULE}"}),

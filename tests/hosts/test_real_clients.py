@@ -3,11 +3,12 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 
 import pytest
 from drive_claude import Claude, Prompt, ScriptedModel, Tool, bash, read, structured, subagent
-from drive_codex import run_codex, shell
+from drive_codex import CODE_MODE_MODEL, run_codex, script, shell
 from records import assistant, user
 from shop import REPOSITORY, TIERS, eventually
 
@@ -28,7 +29,8 @@ def answer_to(brief):
     operation |= {"triggers": ["write a csv"], "paths": [], "importance": "normal", "guards": []}
     operation["quote"] = "ours go through the ledger service btw, it's the only writer"
     operation["text"] = "Exports go through the ledger service, the only writer."
-    return {"operations": [operation], "tidying": [], "summary": "The export was fixed."}
+    lists = {"operations": [operation], "choices": [], "tidying": []}
+    return lists | {"summary": "The export was fixed."}
 
 
 def test_the_main_checkouts_hooks_serve_a_worktree(shop, home, claude_bin, tmp_path):
@@ -131,6 +133,72 @@ def test_the_plugin_injects_once(shop, claude, also_in_settings):
     run = claude.run(*prompts, args=["--plugin-dir", str(REPOSITORY)])
     assert run.requests[0].text.count("Use tabs in Makefiles.") == 1
     assert run.saw("Share: Use tabs in Makefiles.")
+
+
+def test_installing_the_plugin_copies_only_its_own_files(shop, claude, home, tmp_path):
+    source = tmp_path / "checkout"
+    for name in (".claude-plugin", "templates"):
+        shutil.copytree(REPOSITORY / name, source / name)
+    shop.write(source / ".venv/large", "")
+    shop.run("remember", "Use tabs in Makefiles.")
+    shop.run("uninstall")
+    shop.run("init", "--host", "none")
+    with ScriptedModel() as model:
+        for words in (["marketplace", "add", source], ["install", "tiers@tiers"]):
+            command = [claude.client, "plugin", *words]
+            subprocess.run(command, env=claude.environment(model), check=True)
+    assert list(home.rglob("SKILL.md"))
+    assert not list(home.rglob("large"))
+    run = claude.run(Prompt("Hello.", ["Hi."]), Prompt("/tiers:optimize", ["Done."]))
+    assert run.requests[0].text.count("Use tabs in Makefiles.") == 1
+    assert run.saw("Share: Use tabs in Makefiles.")
+
+
+@pytest.mark.parametrize("omits", ["true", "false"])
+def test_a_custom_agent_gets_a_rule_once_with_or_without_claude_md(shop, claude, omits):
+    rule = "Never commit generated files to the repository."
+    shop.run("remember", rule)
+    shop.write("CLAUDE.md", rule)
+    header = f"name: lean\ndescription: Helps\nomitClaudeMd: {omits}"
+    shop.write(".claude/agents/helper.md", f"---\n{header}\n---\nHelp.\n")
+    run = claude.run(Prompt("Go.", [subagent("Help out", ["Helped."], kind="lean"), "Done."]))
+    assert [r.text.count(rule) for r in run.requests if r.agent == "Help out"] == [1]
+
+
+@pytest.mark.parametrize("mode", ["claude-md", "managed-only", "claude-md-or-agents-md"])
+def test_a_rule_comes_once_whichever_instruction_files_are_chosen(shop, claude, home, mode):
+    rule = "Never commit generated files to the repository."
+    shop.run("remember", rule)
+    shop.write("CLAUDE.md" if mode == "managed-only" else "AGENTS.md", rule)
+    plugins = {"agents-md@builtin": {"options": {"instructionFiles": mode}}}
+    shop.write(home / ".claude/settings.json", json.dumps({"pluginConfigs": plugins}))
+    assert claude.run(Prompt("Hello.", ["Hi."])).requests[0].text.count(rule) == 1
+
+
+@pytest.mark.parametrize("inherits", ["all", "none"])
+def test_a_codex_subagent_has_the_memory_once(shop, codex_bin, inherits):
+    shop.run("init", "--host", "codex")
+    shop.run("remember", 'Deploy on Tuesdays, from the "café" branch.')
+    given = json.dumps({"task_name": "help", "message": "Help out.", "fork_turns": inherits})
+    start = {"type": "function_call", "namespace": "collaboration", "name": "spawn_agent"}
+    start |= {"call_id": "call_start", "arguments": given}
+
+    def either(request):
+        return "Helped." if "x-openai-subagent" in request else script("sleep 4")
+
+    turns = [start, either, either]
+    sent = run_codex(codex_bin, shop.root, dict(os.environ), "Go.", turns, model=CODE_MODE_MODEL)
+    requests = sent.split("\n")
+    assert any("x-openai-subagent" in request for request in requests)
+    assert {request.count("on Tuesdays") for request in requests} == {1}
+    shop.settle()
+
+
+def test_claude_code_is_briefed_once_after_a_compaction(shop, claude):
+    shop.run("remember", "Use tabs in Makefiles.")
+    compact = Prompt("/compact", ["<summary>We said hello.</summary>"])
+    run = claude.run(Prompt("Hello.", ["Hi."]), compact, Prompt("Go.", [bash("true"), "Done."]))
+    assert run.requests[-1].text.count("Use tabs in Makefiles.") == 1
 
 
 def test_claude_code_uses_the_mcp_server(shop, claude):

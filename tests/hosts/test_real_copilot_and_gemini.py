@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import drive_copilot
 import drive_gemini
 import pytest
+from drive_server import FILLS
 from shop import eventually
 
 pytestmark = pytest.mark.clients
@@ -65,7 +66,7 @@ def test_reflect_works_and_memory_comes_once_with_the_users_hooks_too(shop, clie
     turns = [shell("tiers reflect --brief"), shell(f"tiers reflect --apply '{answer}'"), "Done."]
     requests = client.run("/reflect", turns)
     assert requests[0].count("Use tabs in Makefiles.") == 1
-    assert "Learn from this session and write a reflection" in requests[0]
+    assert "s memory. Only when the user asks for it." in requests[0]
     assert "The export was fixed." in shop.memories("record")[0]["text"]
     shop.run("upkeep")
     assert [m["role"] for m in shop.json("history")["messages"]] == ["assistant"]
@@ -81,3 +82,22 @@ def test_copilot_is_served_by_claude_codes_hooks_alone(shop, copilot_bin):
     # Otherwise Claude Code, started from that shell, would be taken for Copilot.
     assert "in-shell:unset" in requests[-1]
     assert eventually(lambda: "integer cents" in shop.spawn())
+
+
+def test_memory_comes_back_once_after_a_compaction(shop, client):
+    shop.run("remember", "Use tabs in Makefiles.")
+    shell = client.tools.shell
+    turns = [shell("seq 2000"), shell(f"echo {FILLS}")]
+    if client.name == "gemini":
+        # It compresses only before a prompt, and a hook is how `-p` gets a second one.
+        again = json.dumps({"decision": "deny", "reason": "Go on."})
+        hook = {"type": "command", "command": f"mkdir again 2>/dev/null && echo '{again}'; exit 0"}
+        settings = json.loads((shop.root / ".gemini/settings.json").read_bytes())
+        settings["hooks"]["AfterAgent"].append({"hooks": [hook]})
+        shop.write(".gemini/settings.json", json.dumps(settings))
+        turns[-1] = FILLS
+    turns += [*map(shell, ["sleep 2", "echo a", "echo b", "echo c"]), "Done."]
+    requests = client.run("Go.", turns)
+    counts = [request.count("Use tabs in Makefiles.") for request in requests]
+    assert (counts[0], min(counts), max(counts), counts[-1]) == (1, 0, 1, 1)
+    shop.settle()

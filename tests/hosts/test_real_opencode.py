@@ -54,4 +54,5 @@ def test_the_whole_loop(shop, opencode_bin):
     assert "The plugin is installed." in shop.run("doctor").stdout
     assert not shop.git("status", "--porcelain")
     shop.run("uninstall")
-    assert not (shop.root / ".opencode").exists()
+    # Version 1 writes that file itself.
+    assert {path.name for path in shop.root.glob(".opencode/*")} <= {".gitignore"}

@@ -1,5 +1,7 @@
 import os
 
+import pytest
+
 from tiers import hosts
 from tiers.setup.detect import hosts_to_wire
 from tiers.setup.install import install, uninstall
@@ -40,3 +42,19 @@ def test_personal_settings_that_outlive_uninstall_stay_out_of_git(shop):
     uninstall(shop.project, for_user=False)
     assert "opus" in settings.read_text()
     assert not shop.git("status", "--porcelain")
+
+
+def test_antigravity_is_not_taken_for_gemini_cli(bare, home):
+    (home / ".gemini/antigravity-cli").mkdir(parents=True)
+    assert hosts_to_wire(bare.project, for_user=False) == (["claude"], [])
+
+
+@pytest.mark.parametrize(
+    ("host", "folder", "other"),
+    [("gemini", ".gemini/antigravity", "Antigravity"), ("copilot", ".vscode", "VS Code")],
+)
+def test_hooks_that_only_another_program_would_find_are_not_on(shop, home, host, folder, other):
+    (home / folder).mkdir(parents=True)
+    shop.run("init", "--host", host)
+    assert "on for claude\n" in shop.run("status").stdout
+    assert other in shop.run("doctor").stdout

@@ -25,13 +25,15 @@ class Caller:
     """The agent that an event is about.
 
     `folder` is where it works now, and `launch_folder` where its session began. If it cannot
-    show the user a notice, the notice waits for a host that can.
+    show the user a notice, the notice waits for a host that can. A host that sends no `Spawn`
+    after a compaction gives a `compaction_trace`: its transcript, and the bytes that one adds.
     """
 
     def __init__(
         self, *, folder: str, launch_folder: str, session: str, agent_id: str, agent_type: str
     ) -> None:
         self.shows_notices = True
+        self.compaction_trace: tuple[str, bytes] | None = None
         self.folder = folder
         self.launch_folder = launch_folder
         self.session = session

@@ -53,6 +53,8 @@ class Installer:
         found = {}
         for name in SKILLS:
             text = render(f"skills/{name}/SKILL.md")
+            # Hosts list each other's skills, and not all heed `disable-model-invocation`.
+            text = re.sub(r"(?m)^description:.*", r"\g<0> Only when the user asks for it.", text)
             if not self.spec.has_skill_syntax:
                 text = plain_skill(text).replace("$ARGUMENTS", "the rest of their message")
             path = os.path.join(self.spec.skills_parent(root), "skills", name, "SKILL.md")

@@ -34,7 +34,11 @@ def hosts_to_wire(project: Project, for_user: bool) -> tuple[list[str], list[str
 
 def _is_installed(name: str) -> bool:
     """A host is named after its command. One that an editor runs shows only by its folder."""
-    return bool(shutil.which(name)) or os.path.isdir(hosts.instructions(name).user_folder())
+    folder = Path(hosts.instructions(name).user_folder())
+    # Antigravity, which runs none of our hooks, keeps its files in Gemini CLI's folder.
+    return bool(shutil.which(name)) or (
+        os.path.isdir(folder) and not any(folder.glob("antigravity*"))
+    )
 
 
 @dataclass(frozen=True)

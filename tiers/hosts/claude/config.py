@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from pathlib import Path
 from typing import Any
 
 from tiers.hosts.claude import claude_folder, project_folder
 from tiers.hosts.config import Diagnosis, InstructionFiles, Registration, Root
 from tiers.hosts.instruction_files import Loaded, watched
+from tiers.hosts.payloads import text_at
 from tiers.project.paths import Project, find_project
 from tiers.system.atomic import read_if_present
+from tiers.system.files import read_text
 
 _OFF = ("", "0", "false", "no", "off")
 # These get neither CLAUDE.md nor auto memory.
@@ -43,6 +46,12 @@ class ClaudeSettings:
         for value in self._values("claudeMdExcludes"):
             found += map(str, value if isinstance(value, list) else [value])
         return tuple(found)
+
+    def instruction_modes(self) -> set[str]:
+        """Return each choice that a file makes of the project's instruction files."""
+        plugins = (found for found in self._values("pluginConfigs") if isinstance(found, dict))
+        ours = (table[name] for table in plugins for name in table if "agents-md@builtin" in name)
+        return {text_at(config, "options", "instructionFiles") for config in ours}
 
     def auto_memory(self) -> str | None:
         """Return the folder of auto memory, if it is certain that there is one."""
@@ -97,17 +106,31 @@ def _obstacle(root: str, has_users_hooks: bool) -> Diagnosis | None:
     return None
 
 
+def _omits_instructions(definition: str, agent: str) -> bool:
+    is_its_own = re.search(rf"(?im)^name:\W*{re.escape(agent)}\W*(#.*)?$", definition)
+    return bool(is_its_own and re.search(r"(?im)^omitClaudeMd:\W*true", definition))
+
+
 def _loaded(project: Project, agent: str) -> list[Loaded]:
-    if agent in _AGENTS_GIVEN_NOTHING:
+    # A plugin's agent has a colon in its name, and a definition that Tiers does not look for.
+    if agent in _AGENTS_GIVEN_NOTHING or ":" in agent:
         return []
     root, settings = Path(project.root), ClaudeSettings(project)
     files = list(map(watched, settings.paths))
     if not settings.are_readable or settings.is_set("CLAUDE_CODE_DISABLE_CLAUDE_MDS"):
         return files
+    if agent != "main":
+        folders = (root / ".claude/agents", Path(claude_folder(), "agents"))
+        defined = [str(path) for folder in folders for path in (folder, *folder.rglob("*"))]
+        files += map(watched, defined)
+        if any(_omits_instructions(read_text(path), agent) for path in defined):
+            return files
+    if "managed-only" in (modes := settings.instruction_modes()):
+        return files
     paths = [root / name for name in (*INSTRUCTIONS.main, *INSTRUCTIONS.personal)]
     # One of these in a folder above may also take the place of AGENTS.md.
     above = [up / name for up in root.parents for name in ("CLAUDE.md", *INSTRUCTIONS.personal)]
-    if not any(map(os.path.exists, [*paths, *above])):
+    if "claude-md" not in modes and not any(map(os.path.exists, [*paths, *above])):
         paths.append(root / "AGENTS.md")
         files += [watched(str(path)) for path in above]
     paths.append(Path(claude_folder(), "CLAUDE.md"))

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import shutil
+from glob import glob
 from pathlib import Path
 
 from tiers.hosts.config import Diagnosis, InstructionFiles, Registration, read_settings
@@ -16,6 +18,9 @@ def _obstacle(root: str, has_users_hooks: bool) -> Diagnosis | None:
     for path in (hooks_path(None), hooks_path(root)):
         if read_settings(path).get("disableAllHooks"):
             return Diagnosis.all_hooks_off(path)
+    if not shutil.which("copilot") and glob(".vscode*", root_dir=os.path.expanduser("~")):
+        detail = "Copilot CLI is not on PATH, and VS Code's own agent is not served."
+        return Diagnosis("note", detail, "Give that agent your rules with `tiers export`.")
     trusted = read_settings(os.path.join(copilot_folder(), "config.json")).get("trustedFolders")
     if has_users_hooks or not isinstance(trusted, list):
         return None

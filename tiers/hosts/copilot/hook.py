@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 SHELLS = ("Bash", "bash", "PowerShell", "powershell")
 _EDITORS = ("Edit", "Write", "edit", "create", "str_replace_editor", "apply_patch")
 _ENDING = "<shellId: "
+# PreCompact comes too early: the agent works on while the summary is written.
+_COMPACTED = b'"type":"session.compaction_complete"'
 
 
 class CopilotHook(Hook):
@@ -36,16 +38,17 @@ class CopilotHook(Hook):
         if agent := text_at(payload, "agent_id"):
             # SubagentStart alone has no name, and gives the parent's session instead of its own.
             payload = {"hook_event_name": "SubagentStart", **payload, "session_id": agent}
-        event = super().parse(payload)
+        if not (event := super().parse(payload)):
+            return None
+        path = os.path.join(sessions_folder(), event.caller.session, "events.jsonl")
+        event.caller.compaction_trace = path, _COMPACTED
         if isinstance(event, Prompt):
             from tiers.text.markup import CLOSE
 
             # A subagent's task begins with what it was given at its start.
             event.text = event.text.rpartition(CLOSE)[2]
-        elif isinstance(event, Stop) and not event.transcripts:
-            path = os.path.join(sessions_folder(), event.caller.session, "events.jsonl")
-            if os.path.isfile(path):
-                event.transcripts = [path]
+        elif isinstance(event, Stop) and not event.transcripts and os.path.isfile(path):
+            event.transcripts = [path]
         return event
 
     def render(self, event: HookEvent, reply: Reply) -> dict[str, Any]:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import shutil
+from glob import glob
 
 from tiers.hosts.config import Diagnosis, InstructionFiles, Registration, Root, read_settings
 from tiers.hosts.gemini import EVENTS, gemini_folder
@@ -33,6 +35,9 @@ def _obstacle(root: str, has_users_hooks: bool) -> Diagnosis | None:
     if is_disabled or _setting(root, "hooksConfig", "enabled") is False:
         remedy = "Turn them on with `/hooks` in Gemini CLI, or in its settings."
         return Diagnosis("problem", "hooksConfig turns them off.", remedy)
+    if not shutil.which("gemini") and glob("antigravity*", root_dir=gemini_folder()):
+        detail = "Gemini CLI is not on PATH, and Antigravity does not run its hooks."
+        return Diagnosis("note", detail, "Give Antigravity your rules with `tiers export`.")
     return None
 
 

@@ -20,6 +20,8 @@ _UNFINISHED = (
     "Command moved to background",
     "Command is running in background",
 )
+# The client writes this reply to its own summary. Quoted in a message, it would have backslashes.
+_COMPACTED = b'"text":"Got it. Thanks for the additional context!"'
 _USUAL_NAMES = {own: usual for usual, own in EVENTS.items()}
 _ESCAPED = "(Above, &lt; and &gt; stand for the less-than and greater-than signs. Type the signs.)"
 
@@ -46,6 +48,7 @@ class GeminiHook(Hook):
             event.text = without_hook_context(event.text)
         if event:
             event.name = name
+            event.caller.compaction_trace = text_at(payload, "transcript_path"), _COMPACTED
         return event
 
     def render(self, event: HookEvent, reply: Reply) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from drive_server import play
+from drive_server import FILLS, calls_of, play
 
 _SETTINGS = {
     "security": {"auth": {"selectedType": "gemini-api-key"}},
@@ -32,11 +32,13 @@ def subagent(task, turns):
 
 
 def _encode(turn):
-    part = {"text": turn}
+    parts = [{"text": turn}]
     if not isinstance(turn, str):
-        part = {"functionCall": {"name": turn[0], "args": turn[1]}}
-    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
-    return [json.dumps({"candidates": [candidate]})]
+        parts = [{"functionCall": {"name": name, "args": given}} for name, given in calls_of(turn)]
+    candidate = {"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}
+    # So many tokens make the client compress the history before its next request.
+    usage = {"promptTokenCount": 900_000 if FILLS in json.dumps(turn) else 1000}
+    return [json.dumps({"candidates": [candidate], "usageMetadata": usage})]
 
 
 def run(client, project, prompt, turns):

@@ -1,26 +1,16 @@
 """Does an error bring its lesson, and only its lesson?"""
 
 import json
-from collections import Counter
 from pathlib import Path
 
 from published import OWN_DATA
 from scratch import scratch_workspace
 from table import percent, table
 
-from tiers.hosts.events import SHELL, Call, Result
-from tiers.hosts.reader import whole_transcript
 from tiers.index.catalog import section_note
 from tiers.index.ranking import ranked_sections
 from tiers.notes.compose import compose
-from tiers.reflexion.error_words import message
-from tiers.reflexion.excerpt import excerpt
-from tiers.reflexion.key_lines import key_line
-from tiers.reflexion.lesson import lesson_of
 from tiers.reflexion.match import matching_lessons
-from tiers.reflexion.mine import Miner
-from tiers.reflexion.record import learn_fixes
-from tiers.revision import revising
 
 SETS = (
     "errors.json",
@@ -114,73 +104,9 @@ def matching_rows():
             yield "", "BM25, tuned to keep quiet", *scores(queries, baseline)
 
 
-def replay(files, tally):
-    """One repository's sessions in time order. Each failure meets only the lessons from before it.
-
-    A lesson that is shown counts as right when the fix that the agent went on to find shares a
-    step with it, and as unconfirmed when the agent did something else or never fixed it.
-    """
-    sessions = sorted(
-        (list(whole_transcript(str(f))) for f in files),
-        key=lambda events: events[0].origin.at if events else "",
-    )
-    fixed = set()
-    with scratch_workspace() as workspace:
-        for events in sessions:
-            miner, commands, shown = Miner(workspace, "", {}), {}, {}
-            for event in events:
-                if isinstance(event, Call) and event.tool == SHELL:
-                    commands[event.id] = event.subject
-                elif is_failure(event) and event.id in commands:
-                    tally["failures"] += 1
-                    is_repeat = key_message(event.output) in fixed
-                    tally["repeats"] += is_repeat
-                    if ids := matched(workspace, commands[event.id], event.output):
-                        tally["met"] += is_repeat
-                        shown[event.id] = lesson_of(workspace.find(ids[0])), event.output
-                known = len(miner.fixes)
-                miner.see(event)
-                if len(miner.fixes) > known:
-                    fixed.update(key_message(fix.error) for fix in miner.fixes)
-                    miner.save()
-                    with revising(workspace, "replay") as revision:
-                        learn_fixes(revision)
-            judge_replay(shown, {fix.call: fix.solution for fix in miner.fixes}, tally)
-
-
-def is_failure(event):
-    return isinstance(event, Result) and event.failed and not event.refused
-
-
-def key_message(output):
-    return message(key_line(excerpt(output)))
-
-
-def judge_replay(shown, solutions, tally):
-    for call, (lesson, output) in shown.items():
-        steps = {" ".join(step.split()[:3]) for step in lesson.solution.split("`")[1::2]}
-        is_right = any(step in solutions.get(call, "") for step in steps)
-        is_same_error = lesson.issue.rpartition("fails: ")[2].rstrip("…")[:40] in output
-        tally["right" if is_right else "unconfirmed" if is_same_error else "wrong"] += 1
-
-
-def report(data):
+def report():
     table(
         "Error matching",
         ("Set", "Method", "Right", "Wrong", "Shown where none applies"),
         matching_rows(),
     )
-    if not data:
-        return
-    tally = Counter()
-    for folder in sorted((data / "transcripts/claude").iterdir()):
-        replay(sorted(folder.glob("*.jsonl")), tally)
-    columns = {
-        "failures": "Failed commands",
-        "repeats": "Repeats of a fixed error",
-        "met": "Repeats given their lesson",
-        "right": "Shown, and the same fix followed",
-        "unconfirmed": "Shown, unconfirmed",
-        "wrong": "Shown, for another error",
-    }
-    table("Replay", columns.values(), [[tally[key] for key in columns]])

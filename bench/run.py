@@ -26,7 +26,7 @@ def main():
     parts = {
         "learning": lambda: data and learning.report(data),
         "updates": lambda: updates.report(model),
-        "lessons": lambda: lessons.report(data),
+        "lessons": lessons.report,
         "guards": lambda: data and guards.report(data),
         "recall": lambda: recall.report(model),
         "locomo": lambda: data and locomo.report(data),
@@ -39,7 +39,7 @@ def main():
         f"{platform.python_version()}"
     )
     if not data:
-        print("No --data, so extraction, mining, replay and conversation search are left out.")
+        print("No --data, so extraction, mining, guards and conversation search are left out.")
     for name in options.only or parts:
         parts[name]()
 

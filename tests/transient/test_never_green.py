@@ -23,6 +23,8 @@ CHANGE = edit("/shop/src/a.ts")
         ("Found 0 test(s).\nRan 0 tests in 0.000s", True),
         ("2 skipped in 0.01s", True),
         ("make: 'test' is up to date.", True),
+        ("Tests run: 1, Failures: 0, Errors: 0, Skipped: 1", True),
+        ("Tests run: 10, Failures: 0, Errors: 0, Skipped: 1", False),
         ("All checks passed!", False),
     ],
 )
@@ -42,6 +44,11 @@ def test_lint_alone_is_no_full_pass(shop):
     shop.write("Makefile", "lint:\n\ttrue\n")
     statuses = [shop.json("validate", level)["status"] for level in ("quick", "full")]
     assert statuses == ["pass", "partial"]
+
+
+def test_a_failure_that_a_script_swallows_is_no_pass(shop):
+    shop.write("Makefile", "test:\n\t@echo 'Tests  1 failed (1)'\n")
+    assert shop.json("validate")["status"] == "partial"
 
 
 def test_the_record_can_be_pasted(shop):

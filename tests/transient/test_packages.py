@@ -64,7 +64,7 @@ def test_a_package_uses_the_tools_of_its_workspace(bare):
     bare.write("apps/shop/package.json", json.dumps({"scripts": {"lint": "eslint ."}}))
     bare.write("apps/shop/pytest.ini", "")
     commands = [command for _, command in planned(bare, "apps/shop")]
-    assert commands == ["pnpm run lint", "../../.venv/bin/pytest -q"]
+    assert commands == ["pnpm run lint", "../../.venv/bin/pytest"]
 
 
 def in_terminal(shop, answer, **environment):

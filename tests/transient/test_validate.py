@@ -16,7 +16,7 @@ PACKAGE = json.dumps({"scripts": {"test": "vitest", "lint": "eslint .", "build":
         (
             {"pyproject.toml": "[tool.ruff]\n[tool.mypy]\n", "tests/test_a.py": ""},
             "full",
-            ["ruff check .", "mypy .", "pytest -q"],
+            ["ruff check .", "mypy .", "pytest"],
         ),
         ({"package.json": PACKAGE, "pnpm-lock.yaml": ""}, "quick", ["pnpm run lint"]),
         (

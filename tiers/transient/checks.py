@@ -116,13 +116,13 @@ def _python(folder: Path, above: list[Path]) -> Iterator[Check]:
         yield run("types", "pyright")
     patterns = ("test_*.py", "test*/**/test_*.py", "test*/**/*_test.py", "*/tests/test_*.py")
     if uses("pytest", "pytest.ini", "conftest.py"):
-        yield run("test", "pytest -q")
+        yield run("test", "pytest")
     elif (folder / "manage.py").exists():
         # Django finds each app's tests, and sets up the database that they need.
         check = run("test", "python manage.py test")
         yield _check("test", "python3 manage.py test") if check.obstacle else check
     elif any(any(folder.glob(p)) for p in patterns):
-        yield run("test", "pytest -q")
+        yield run("test", "pytest")
 
 
 def _node(folder: Path, above: list[Path]) -> Iterator[Check]:
@@ -147,7 +147,8 @@ def _node(folder: Path, above: list[Path]) -> Iterator[Check]:
     for kind, names in _SCRIPTS.items():
         name = next((name for name in names if name in scripts), "")
         bare = re.fullmatch(
-            r"((?:vue-)?tsc)(?: --noEmit| --skipLibCheck| --pretty)*", scripts.get(name, "")
+            r"((?:vue-)?tsc)(?: --noEmit| --skipLibCheck| --pretty| -p (?:\.|tsconfig.json))*",
+            scripts.get(name, ""),
         )
         if name and not programs(scripts[name]) and "exit 1" not in scripts[name]:
             yield Check(kind, f"{manager} run {name}", obstacle="its script checks nothing")

@@ -17,7 +17,7 @@ from tiers.revision import revising
 from tiers.state.healing import naming_refusals
 from tiers.system.errors import ReadOnly
 from tiers.system.processes import git, run_bounded
-from tiers.text.summaries import ran_nothing
+from tiers.text.summaries import hidden_failure, ran_nothing
 from tiers.transient.checks import Check
 from tiers.transient.plan import configured_checks, packages_with_checks, plan
 from tiers.transient.test_claims import last_claim
@@ -149,8 +149,11 @@ def _run(check: Check, name: str, folder: str, timeout: float) -> CheckResult:
     environment = {"CI": "1", **os.environ}
     done = run_bounded(check.command, folder, timeout, environment=environment, merge_errors=True)
     took = f"{time.monotonic() - began:.1f} s"
-    if done.code == 0 and (sign := ran_nothing(safe_text(done.stdout[-200_000:]))):
+    printed = safe_text(done.stdout[-200_000:])
+    if done.code == 0 and (sign := ran_nothing(printed)):
         return CheckResult(check.kind, name, UNCHECKED, f"it checked nothing: “{sign}”")
+    if done.code == 0 and check.kind == "test" and (sign := hidden_failure(printed)):
+        return CheckResult(check.kind, name, UNCHECKED, f"it exited 0, but says “{sign}”")
     if done.code == 0:
         return CheckResult(check.kind, name, PASS, took)
     lines = safe_text((done.stdout + done.stderr)[-50_000:]).rstrip().split("\n")

@@ -33,6 +33,7 @@ from .output import Output, dim, fitted, minute, styled, warned
 
 _RECENT_SESSIONS = 20
 _KNOWLEDGE = "Knowledge, loaded at every spawn"
+_WITH_CODE = "Decisions and rules that come with their code"
 _LEFT_OUT = "Knowledge over the budget, given only when a prompt bears on it"
 _SET_ASIDE = "Taken back or replaced, not loaded; `tiers optimize` settles these"
 _OTHERS = {
@@ -67,7 +68,7 @@ def list_command(tiers: tuple[Tier, ...], scope: str | None, tag: str | None) ->
 
 def _grouped(notes: list[Note], fit: Fit) -> Iterator[str]:
     notes = sorted(notes, key=lambda note: (note.pinned, note.updated), reverse=True)
-    for heading in (_KNOWLEDGE, _LEFT_OUT, _SET_ASIDE, *_OTHERS.values()):
+    for heading in (_KNOWLEDGE, _WITH_CODE, _LEFT_OUT, _SET_ASIDE, *_OTHERS.values()):
         if group := [note for note in notes if _heading(note, fit) == heading]:
             yield styled(heading, bold=True)
         for note in group:
@@ -80,6 +81,8 @@ def _heading(note: Note, fit: Fit) -> str:
         return _SET_ASIDE
     if note.tier != "semantic":
         return _OTHERS[note.status]
+    if (note.is_decision or note.paths) and not note.pinned:
+        return _WITH_CODE
     return _LEFT_OUT if note.id in fit.left_out else _KNOWLEDGE
 
 

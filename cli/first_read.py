@@ -97,7 +97,7 @@ def _inherited(project: Project) -> list[str]:
         "lesson": sum(note.tier == "reflexion" and not note.guard for note in shared),
     }
     if counts := [counted(number, noun) for noun, number in more.items() if number]:
-        lines.append(dim(f"  and {', '.join(counts)}; see `tiers list`"))
+        lines.append(dim(f"  {'and ' * (len(lines) > 1)}{', '.join(counts)}; see `tiers list`"))
     return lines
 
 

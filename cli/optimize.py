@@ -136,8 +136,10 @@ def optimize_command(
             result.remarks.append(
                 f"`tiers why {decision.proposal.id}` will say if it still recurs."
             )
-    if any(step.verb == "shared" for step in steps):
-        result.next_step += f" Commit {here.store_name}/ to share."
+    changed = [step.text for step in steps if not step.memory and step.verb in ("edited", "added")]
+    changed += [f"{here.store_name}/" for step in steps if step.verb == "shared"]
+    if changed:
+        result.next_step += f" Commit {', '.join(dict.fromkeys(changed))} to share."
     return result
 
 

@@ -154,7 +154,7 @@ def _model(status: Status) -> Iterator[str]:
 def _budget(status: Status) -> str:
     filled = round(_BAR * status.budget_used / (status.budget or 1))
     bar = styled("█" * filled, fg="green") + dim("░" * (_BAR - filled))
-    return f"{bar} {status.budget_used:,} of {status.budget:,} characters"
+    return f"{bar} {status.budget_used:,} of {status.budget:,} characters at an agent's start"
 
 
 def _times(count: int, text: str) -> str:

@@ -159,7 +159,7 @@ def test_a_branchs_decisions_are_shared_as_one_and_exported_with_their_files(sho
 
 
 def test_an_agent_records_one_on_a_quote_with_no_prompt(shop):
-    path = shop.say("keep RATE at 20, the tax office fixes it")
+    path = shop.say("we decided that the tax office fixes it, so keep RATE at 20")
     words = ["The tax office fixes RATE at 20.", "--symbol", "RATE", "--quote"]
     saved = shop.json("remember", *words, "tax office fixes it", CLAUDE_CODE_SESSION_ID=path.stem)
     assert saved["status"] == "active"

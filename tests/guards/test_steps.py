@@ -62,7 +62,13 @@ def test_a_command_is_owed_until_it_passes_and_again_after_an_edit(shop):
     edited(shop, "src/a.ts")
     assert shop.before("git push", **SESSION)
     assert not shop.before("pnpm verify && git push")
-    assert shop.before("git push && pnpm verify")
+    assert not shop.before("pnpm verify && git status | cat && git push")
+    for line in (
+        "git push && pnpm verify",
+        "pnpm verify; git push",
+        "make check | tail && git push",
+    ):
+        assert shop.before(line)
 
 
 def test_an_edit_that_no_hook_saw_makes_it_owed(shop):

@@ -133,6 +133,17 @@ def test_a_later_session_on_the_same_files_takes_the_work_over(shop, file, is_op
     assert ("Unfinished" in shop.spawn()) == is_open
 
 
+def test_work_that_is_merely_continued_keeps_its_name_until_the_tests_pass(shop):
+    red = failing("pnpm test", "1 failed")
+    stop(shop, worked(shop, *red))
+    again = [user("continue"), *edit(str(shop.root / "src/auth.ts")), *failing("pnpm test", "red")]
+    stop(shop, shop.transcript(*(record | {"gitBranch": "main"} for record in again)))
+    assert ": Add sign-in with GitHub" in shop.spawn()
+    green = [user("try it now"), *bash("pnpm test")]
+    stop(shop, shop.transcript(*(record | {"gitBranch": "main"} for record in green)))
+    assert "Unfinished" not in shop.spawn()
+
+
 def test_a_model_words_a_session_once_it_is_over(shop, thinker):
     thinker.word = lambda _: {"title": "GitHub sign-in", "finished": False, "next_steps": [STEP]}
     path = worked(shop, *bash("cat notes", "TOOL OUTPUT"))

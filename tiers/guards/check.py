@@ -33,8 +33,8 @@ _MOST_SHOWN = 5
 class Hit:
     """A guard that a call meets. It `is_reminder` if the call is fine once a step is done.
 
-    `earlier` are the commands before it on its line. Of a step with needs, `owed` says what is
-    missing, and it `is_done` if nothing is.
+    `earlier` are the commands that must pass for it to run. Of a step with needs, `owed` says
+    what is missing, and it `is_done` if nothing is.
     """
 
     def __init__(
@@ -60,8 +60,20 @@ def hits_for_command(guards: list[Armed], line: str) -> list[Hit]:
         if any(_is_banned(c, guard) for c in commands) or (is_unsure and guard.commands):
             hits.append(Hit(guard))
         elif (at := next(due, len(commands))) < len(commands) or is_unsure:
-            hits.append(Hit(guard, is_reminder=True, earlier=commands[:at]))
+            hits.append(Hit(guard, is_reminder=True, earlier=_leading_to(commands[: at + 1])))
     return hits
+
+
+def _leading_to(commands: list[Command]) -> list[Command]:
+    """Return those that the last of some commands waits on, through `&&`."""
+    found = []
+    for at in range(len(commands) - 1, 0, -1):
+        command, later = commands[at - 1], commands[at]
+        if later.follows not in ("&&", "|"):
+            break
+        if later.follows == "&&":
+            found.append(command)
+    return found
 
 
 def with_steps_checked(hits: list[Hit], project: Project) -> list[Hit]:

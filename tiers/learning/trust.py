@@ -156,7 +156,8 @@ def _fault(state: State, operation: Operation, said: list[_Said], known: str) ->
     # An agent hears why at once and can quote more. A model has one try, and saw the whole message.
     is_agents, quote = operation.author == "agent", said[0].source.quote
     cut = cut_from(said[0].sentences, quote, text)
-    if cut and (is_agents or _GOVERNS.search(f"{cut}|{quote}")):
+    # A decision is no standing order, and usually follows some "we decided that".
+    if cut and ((is_agents and not operation.is_decision) or _GOVERNS.search(f"{cut}|{quote}")):
         return f"its quote leaves out “{cut}”, which may change what it means"
     if is_agents and _is_clipped_of_limit(said[0]) and not is_one_off(text):
         return "the user said it only for the time being"

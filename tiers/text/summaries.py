@@ -14,7 +14,8 @@ _NOTHING = re.compile(
 )
 _SOME_PASSED = re.compile(
     r"(?im)\b[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b|^ok\s+\S+\s+(?:[\d.]+s|\(cached\))(?! \[no)"
-    r"|^\W*pass [1-9]|\bran [1-9]\d* tests?\b|tests run: ([1-9]\d*),(?!.* skipped: \1\b)|\b[1-9]\d* examples?,"
+    r"|^\W*pass [1-9]|\bran [1-9]\d* tests?\b|tests run: ([1-9]\d*),(?!.* skipped: \1\b)"
+    r"|\b[1-9]\d* examples?,"
 )
 _SOME_FAILED = re.compile(
     r"(?m)(?:^\W*|[,;:|=] +|Tests +|Files +)[1-9]\d* (?:tests? )?fail(?:ed|ing|ures?)?\b(?! to)"

@@ -84,6 +84,10 @@ class Work:
         return next((text for text in found if len(text) > _LEAST_TASK), next(iter(found), ""))
 
     @property
+    def names_its_task(self) -> bool:
+        return len(self.task) > _LEAST_TASK
+
+    @property
     def title(self) -> str:
         sentences = split_sentences(self.task) or ["A session"]
         opening = sentences[0] if len(sentences[0]) > _LEAST_TASK else " ".join(sentences)

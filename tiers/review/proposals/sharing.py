@@ -21,6 +21,8 @@ from tiers.text.markdown import statements_in
 from tiers.text.width import shorten
 
 _MOST_CANDIDATES = 5
+# A note that was held back keeps its origin when the user loads it.
+_SAID = (STATED, HABIT, MENTIONED, INFERRED)
 _PERSONAL = re.compile(
     r"(?i)\b(?:me|my|mine|i am|i'm|i(?:'d| would)? (?:prefer|like|hate|rather)|personally"
     r"|the user|conmigo|mi|tôi)\b|나한테|我的|給我|给我|私[のに]"
@@ -59,7 +61,7 @@ def decisions_to_share(survey: Survey) -> Iterator[Proposal]:
     """Propose to share this branch's decisions together, and those of branches that are gone."""
     project = survey.project
     own = [
-        n for n in survey.knowledge if n.is_decision and (n.scope, n.origin) == ("local", STATED)
+        n for n in survey.knowledge if n.is_decision and n.scope == "local" and n.origin in _SAID
     ]
     if not own or is_sharing_ignored(project):
         return

@@ -67,7 +67,7 @@ def test_everything_is_read_from_a_read_only_folder(shop, folder, index):
         "list": RULE,
         f"show {lesson}": "pyyaml",
         f"why {lesson}": "An import fails",
-        "status": "1 transcript, 2 messages",
+        "status": "1, with 2 messages",
         "load": RULE if index == "warm" else "Makefiles use tabs.",
         "history": RULE,
         "log": RULE,

@@ -41,7 +41,10 @@ def values(chance):
 def errors(name):
     """Return the secrets tried, those missed, the look-alikes tried, and those changed."""
     chance = random.Random(0)
-    rows = [json.loads(line) for line in (OWN_DATA / name).read_text("utf-8").splitlines()]
+    rows = [
+        json.JSONDecoder().raw_decode(line.strip())[0]
+        for line in (OWN_DATA / name).read_text("utf-8").splitlines()
+    ]
     secrets = []
     for form in [row["text"] for row in rows if row["label"] == "secret"] * DRAWS:
         slot, value = next(pair for pair in values(chance).items() if pair[0] in form)

@@ -58,7 +58,6 @@ def test_a_file_may_be_read_through_a_link_or_the_shell(shop, tmp_path):
 def test_it_follows_a_move_and_then_a_rename(shop, is_committed):
     shop.write("pay/money.py", "RATE = 20\n")
     shop.write("pay/rounding.py", SOURCE)
-    shop.write("pay/tax.py", "")
     shop.commit()
     shop.write("pay/rounding.py", SOURCE.replace("round_half", "to_cents"))
     if is_committed:

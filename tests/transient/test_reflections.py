@@ -129,7 +129,7 @@ def test_the_pointer_ends_after_a_week_or_by_a_setting(shop):
 def test_a_later_session_on_the_same_files_takes_the_work_over(shop, file, is_open):
     stop(shop, worked(shop, *failing("pnpm test", "1 failed")))
     assert "`pnpm test` failed" in shop.spawn()
-    stop(shop, worked(shop, *bash("pnpm test"), file=file))
+    stop(shop, worked(shop, *bash("pnpm lint"), file=file))
     assert ("Unfinished" in shop.spawn()) == is_open
 
 
@@ -139,7 +139,7 @@ def test_work_that_is_merely_continued_keeps_its_name_until_the_tests_pass(shop)
     again = [user("continue"), *edit(str(shop.root / "src/auth.ts")), *failing("pnpm test", "red")]
     stop(shop, shop.transcript(*(record | {"gitBranch": "main"} for record in again)))
     assert ": Add sign-in with GitHub" in shop.spawn()
-    green = [user("try it now"), *bash("pnpm test")]
+    green = [user("try it now"), *edit(str(shop.root / "src/other.ts")), *bash("pnpm test")]
     stop(shop, shop.transcript(*(record | {"gitBranch": "main"} for record in green)))
     assert "Unfinished" not in shop.spawn()
 

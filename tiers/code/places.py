@@ -79,7 +79,7 @@ def _likeliest(uses: dict[str, _Uses], symbol: str, name: str, globs: list[str])
 def _follow_renamings(project: Project, names: set[str], uses: dict[str, _Uses]) -> dict[str, str]:
     now_called = {name: name for name in names if name}
     for _ in range(_MOST_RENAMINGS):
-        lost = {name for name in now_called.values() if not uses[name].using}
+        lost = {name for name in now_called.values() if not uses[name].defining}
         if not (renamed := new_names(project, lost)):
             break
         uses.update(_uses_of(project, set(renamed.values())))

@@ -97,15 +97,9 @@ def close_continued(revision: Revision) -> None:
         for later in works[:number]:
             if later.session.branch != work.session.branch:
                 continue
-            has_passed = later.test_result == "passed"
-            only_wraps_up = not later.files and (
-                later.commits or (has_passed and work.ends_failing)
-            )
-            if (
-                set(work.files) & set(later.files)
-                or only_wraps_up
-                or (later.files and not work.files)
-            ):
+            is_mended = work.ends_failing and later.test_result == "passed"
+            is_same_work = set(work.files) & set(later.files) or (later.commits and not later.files)
+            if is_mended or is_same_work or (later.files and not work.files):
                 revision.set_fields(note, {"status": "continued"})
                 if not later.names_its_task and not later.session.worded:
                     write_reflection(revision, later, {}, note.title)

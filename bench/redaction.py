@@ -41,10 +41,7 @@ def values(chance):
 def errors(name):
     """Return the secrets tried, those missed, the look-alikes tried, and those changed."""
     chance = random.Random(0)
-    rows = [
-        json.JSONDecoder().raw_decode(line.strip())[0]
-        for line in (OWN_DATA / name).read_text("utf-8").splitlines()
-    ]
+    rows = [json.loads(line) for line in (OWN_DATA / name).read_text("utf-8").splitlines()]
     secrets = []
     for form in [row["text"] for row in rows if row["label"] == "secret"] * DRAWS:
         slot, value = next(pair for pair in values(chance).items() if pair[0] in form)
@@ -69,7 +66,8 @@ def strings(value):
 def real_texts(folder):
     """Every distinct string in the messages of a folder's transcripts, tool calls included."""
     lines = (line for path in folder.rglob("*.jsonl") for line in path.read_bytes().splitlines())
-    records = (json.loads(line) for line in lines if line.strip())
+    # A line may have the start of another record after its own.
+    records = (json.JSONDecoder().raw_decode(line.decode())[0] for line in lines if line.strip())
     return sorted({text for record in records for text in strings(record.get("message"))})
 
 

@@ -11,7 +11,7 @@ STOP = "paused this call on purpose"
 def test_claude_code_and_its_subagents_are_stopped_once(shop, home, claude_bin):
     shop.run("remember", "Never touch marker files.", "--guard", "touch")
     helper = subagent("Mark it", [bash("touch theirs"), "Stopped."])
-    turns = [bash("touch first"), helper, bash("touch second"), "Done."]
+    turns = [bash("touch first"), helper, *[bash("touch second")] * 2, "Done."]
     run = Claude(shop.root, home, claude_bin).run(Prompt("Mark things.", turns))
     assert run.saw(STOP)
     assert run.saw(STOP, "Mark it")
@@ -23,7 +23,7 @@ def test_claude_code_and_its_subagents_are_stopped_once(shop, home, claude_bin):
 def test_codex_is_stopped_once(shop, codex_bin):
     shop.run("init", "--host", "codex")
     shop.run("remember", "Never touch marker files.", "--guard", "touch")
-    turns = [shell("touch first"), shell("touch second"), "Done."]
+    turns = [shell("touch first"), *[shell("touch second")] * 2, "Done."]
     assert STOP in run_codex(codex_bin, shop.root, dict(os.environ), "Mark things.", turns)
     assert [n for n in ("first", "second") if (shop.root / n).exists()] == ["second"]
     shop.run("upkeep")

@@ -96,8 +96,9 @@ def test_memory_comes_back_once_after_a_compaction(shop, client):
         settings["hooks"]["AfterAgent"].append({"hooks": [hook]})
         shop.write(".gemini/settings.json", json.dumps(settings))
         turns[-1] = FILLS
-    turns += [*map(shell, ["sleep 2", "echo a", "echo b", "echo c"]), "Done."]
+    # Copilot writes its transcript a moment late, and a scripted model takes no time.
+    turns += [*map(shell, ["sleep 2", "sleep 2", "sleep 2", "echo a"]), "Done."]
     requests = client.run("Go.", turns)
     counts = [request.count("Use tabs in Makefiles.") for request in requests]
-    assert (counts[0], min(counts), max(counts), counts[-1]) == (1, 0, 1, 1)
+    assert (counts[0], min(counts), max(counts), counts[-1]) == (1, 0, 1, 1), str(counts)
     shop.settle()

@@ -72,7 +72,9 @@ def test_a_quote_of_a_mention_is_the_users_words_as_they_typed_them(shop, home, 
         operation = {"op": "ADD", "kind": "rule", "message": int(number), "quote": quote}
         operation |= {"text": quote, "target": "", "repeats": [], "triggers": ["x"], "paths": []}
         operation |= {"importance": "normal", "guards": []}
-        return structured({"operations": [operation], "tidying": [], "summary": "Work."})
+        return structured(
+            {"operations": [operation], "choices": [], "tidying": [], "summary": "Work."}
+        )
 
     shop.configure(thinker="claude", claude_command=claude_bin)
     shop.transcript(user(said), assistant("Noted."))

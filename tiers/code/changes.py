@@ -1,4 +1,4 @@
-"""The files that the work in a checkout has changed."""
+"""Lists of a checkout's files, from git: those that the work has changed, and those ignored."""
 
 from __future__ import annotations
 
@@ -22,5 +22,12 @@ def uncommitted_edits(root: str) -> list[str]:
     return listed(root, *_DIFF) + listed(root, *_DIFF, "--cached")
 
 
-def listed(root: str, *arguments: str) -> list[str]:
-    return [name for name in (git(root, *arguments) or "").split("\0") if name]
+def ignored_among(root: str, paths: list[str]) -> list[str]:
+    if not paths:
+        return []
+    return listed(root, "check-ignore", "-z", "--stdin", stdin="\0".join(paths))
+
+
+def listed(root: str, *arguments: str, stdin: str = "") -> list[str]:
+    """Return the names that a git command prints with `-z`."""
+    return [name for name in (git(root, *arguments, stdin=stdin) or "").split("\0") if name]

@@ -8,13 +8,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from tiers.code.changes import listed
 from tiers.code.definitions import NAME, defined_by, own_name
 from tiers.code.history import Renames, code_only, new_names
 from tiers.notes.globs import covers
 from tiers.notes.note import Note
 from tiers.project.paths import Project
 from tiers.system.files import read_text
-from tiers.system.processes import git
 
 # Git looks for each name in turn, so for more than this it is quicker to read every file.
 _MOST_FOR_GIT = 100
@@ -119,5 +119,4 @@ def _files_with(project: Project, names: set[str]) -> list[str]:
     reach = "--untracked" if project.git_dir else "--no-index"
     grep = ("grep", "-lzI", reach, "--no-color", "--no-textconv")
     wanted = ("-wF", "-f", "-") if len(names) <= _MOST_FOR_GIT else ("-e", ".")
-    listed = git(project.root, *grep, *wanted, *code_only(project), stdin="\n".join(names))
-    return list(filter(None, (listed or "").split("\0")))
+    return listed(project.root, *grep, *wanted, *code_only(project), stdin="\n".join(names))

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tiers import hosts
+from tiers.code.changes import ignored_among
 from tiers.exchange import targets
 from tiers.exchange.team_rules import Rule, portable_globs, team_rules
 from tiers.hosts.rule_folders import RULE_FOLDERS, RuleFolder
@@ -27,7 +28,6 @@ from tiers.system.atomic import write_atomically
 from tiers.system.errors import TiersError
 from tiers.system.files import remove
 from tiers.system.locks import Lock
-from tiers.system.processes import git
 from tiers.text.decode import decode
 from tiers.text.digests import short_digest
 from tiers.workspace import Workspace, opened
@@ -73,7 +73,7 @@ def publish(
     warnings += [
         f"git ignores {project.shown(path)}, so teammates will not get it. If another tool "
         "generates it, export to that tool's source instead."
-        for path in _ignored(project, [path for path, data in plan.items() if data])
+        for path in ignored_among(project.root, [path for path, data in plan.items() if data])
     ]
     return Published(len(rules), list(map(project.shown, changed)), warnings)
 
@@ -87,7 +87,7 @@ def drift(workspace: Workspace) -> Iterator[tuple[str, str]]:
         try:
             changed = list(_changed(_plan(project, name, rules)))
             # No clone has a file that git ignores, and whatever generates it drops the block.
-            for path in sorted(set(changed) - set(_ignored(project, changed))):
+            for path in sorted(set(changed) - set(ignored_among(project.root, changed))):
                 yield path, f"differs from the shared notes; run `tiers export --to {name}`"
         except TiersError as error:
             yield targets.record_path(project), str(error)
@@ -112,13 +112,6 @@ def _instruction_files(project: Project) -> set[tuple[str, str]]:
     """Return each host with each file that it reads by itself."""
     loaded = ((host, hosts.instructions(host).loaded(project, "main")) for host in hosts.NAMES)
     return {(host, file.path) for host, files in loaded for file in files}
-
-
-def _ignored(project: Project, paths: list[str]) -> list[str]:
-    if not paths:
-        return []
-    answer = git(project.root, "check-ignore", "-z", "--stdin", stdin="\0".join(paths))
-    return list(filter(None, (answer or "").split("\0")))
 
 
 def _locked(project: Project) -> Lock:

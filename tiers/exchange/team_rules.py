@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from tiers.code.changes import ignored_among
 from tiers.code.places import files_of
 from tiers.exchange.targets import record_path
 from tiers.index.overrides import all_overridden, in_force
@@ -17,7 +18,6 @@ from tiers.reflexion.lesson import lesson_of, review_status
 from tiers.semantic.operation import RETRACTION
 from tiers.semantic.render import is_for
 from tiers.system.files import is_within
-from tiers.system.processes import git
 from tiers.text.width import shorten
 from tiers.workspace import Workspace
 
@@ -81,9 +81,8 @@ def _teams_own(project: Project, notes: list[Note]) -> list[Note]:
         path: os.path.realpath(path) for path in (record_path(project), *(n.path for n in shared))
     }
     # One path outside the checkout would make git answer for none.
-    inside = (path for path in real.values() if is_within(path, project.root))
-    answer = git(project.root, "check-ignore", "-z", "--stdin", stdin="\0".join(inside))
-    ignored = set((answer or "").split("\0"))
+    inside = [path for path in real.values() if is_within(path, project.root)]
+    ignored = set(ignored_among(project.root, inside))
     # Where git ignores the whole store, an export is the only way that anything is shared.
     if real[record_path(project)] in ignored:
         return shared

@@ -89,10 +89,6 @@ class Sources(Queries):
     def memories_from_call(self, call: str) -> list[str]:
         return self._column("SELECT memory FROM sources WHERE tool_use_id = ?", call)
 
-    def memories_from_transcripts(self, transcripts: list[str]) -> list[str]:
-        query = f"SELECT memory FROM sources WHERE transcript IN {AMONG} ORDER BY rowid"
-        return list(dict.fromkeys(self._column(query, listed(transcripts))))
-
     def were_rewound(self, memory: str) -> list[bool]:
         """Return for each of a memory's sources, oldest first, whether it has been rewound."""
         query = f"SELECT {_IS_REWOUND} FROM sources WHERE memory = ? ORDER BY rowid"

@@ -6,6 +6,7 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
+from tiers.code.changes import listed
 from tiers.index.knowledge import sections_covering
 from tiers.index.places import place_decisions
 from tiers.notes.note import Note
@@ -101,8 +102,7 @@ def notes_about(workspace: Workspace, path: str) -> list[tuple[Note, list[Source
     place_decisions(index, is_forced=True)
     names = [project.name_of(path)]
     if os.path.isdir(path):
-        listed = git(project.root, "--literal-pathspecs", "ls-files", "-z", "--", *names) or ""
-        names = list(filter(None, listed.split("\0")))
+        names = listed(project.root, "--literal-pathspecs", "ls-files", "-z", "--", *names)
     ids = dict.fromkeys(section.id for name in names for section in sections_covering(index, name))
     notes = sorted(map(workspace.find, ids), key=lambda n: (not n.is_decision, n.created))
     return [(note, workspace.state.sources.of(note.id)) for note in notes]

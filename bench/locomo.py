@@ -10,7 +10,8 @@ from statistics import mean
 from scratch import scratch_workspace
 from table import table
 
-from tiers.learning.jobs.extract import read
+from tiers.reflexion.mine import Miner
+from tiers.session.ingest import ingest
 from tiers.views.search import Filters, Searcher
 
 
@@ -39,7 +40,8 @@ def rankings(workspace, searcher, question):
 
 def measure(sample, by_turn, by_session):
     with scratch_workspace() as workspace:
-        read(workspace, write_sessions(Path(workspace.project.root), sample["conversation"]))
+        sessions = write_sessions(Path(workspace.project.root), sample["conversation"])
+        ingest(workspace, sessions, Miner)
         searcher = Searcher(workspace, Filters(["session"]))
         for qa in sample["qa"]:
             evidence = set(re.findall(r"D\d+:\d+", " ".join(qa["evidence"])))

@@ -7,7 +7,6 @@ import threading
 
 import click
 
-from tiers.review.optimize import cited_records
 from tiers.revision import revising
 from tiers.transient.prune import prune
 from tiers.worker.learn import Learned
@@ -73,6 +72,8 @@ def prune_command(older_than: float | None, dry_run: bool) -> Output:
 
     Knowledge and lessons are never pruned. The worker does this by itself.
     """
+    from tiers.review.optimize import cited_records
+
     with workspace() as memory, revising(memory, "prune", dry_run) as revision:
         pruned = [note.id for note in prune(revision, cited_records(memory), older_than)]
     total = f"{'Would prune' if dry_run else 'Pruned'} {counted(len(pruned), 'file')}."

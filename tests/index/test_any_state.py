@@ -10,8 +10,9 @@ from records import assistant, bash, failing, user
 from tiers.index import indexer
 from tiers.index.index import Index
 from tiers.learning.apply import Extraction, extract_by_rules
-from tiers.learning.jobs.extract import read
+from tiers.reflexion.mine import Miner
 from tiers.semantic.load import load
+from tiers.session.ingest import ingest
 from tiers.worker import learn
 from tiers.worker.run import upkeep
 
@@ -93,7 +94,7 @@ def test_a_backlog_lets_go_of_the_lock_between_parts_and_is_one_change(shop, mon
     monkeypatch.setattr(learn, "_OPERATIONS_AT_ONCE", 1)
     monkeypatch.setattr(learn.time, "sleep", lambda _: pauses.append(len(shop.snapshot())))
     with shop.open() as workspace:
-        read(workspace, [str(path)])
+        ingest(workspace, [str(path)], Miner)
         learn.Run(workspace, "worker").finish(extract_by_rules(workspace))
         assert extract_by_rules(workspace) == Extraction(by_model=False)
     assert len(set(pauses)) == 2

@@ -4,8 +4,9 @@ import pytest
 from records import assistant, bash, edit, failing, tool, user
 from shop import MISSING_YAML
 
-from tiers.learning.jobs.extract import read
+from tiers.reflexion.mine import Miner
 from tiers.reflexion.record import fixes_in
+from tiers.session.ingest import ingest
 
 FIXED = [
     *failing("python app.py", MISSING_YAML),
@@ -16,7 +17,7 @@ FIXED = [
 
 def solutions(shop, path):
     with shop.open() as workspace:
-        read(workspace, [str(path)])
+        ingest(workspace, [str(path)], Miner)
         return [fix.solution for fix in fixes_in(workspace.state, [str(path)]) if fix.is_lesson]
 
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
 
 from tiers.language.rule_patterns import is_addressed
 from tiers.language.wording import comparable, find_words
@@ -88,7 +88,7 @@ def own_sentences(text: str) -> list[str]:
     """A person's sentences, without a command's name, list markers or typography."""
     lines = (_BULLET.sub("", line).removeprefix(_PASTE) for line in _plain_lines(text))
     found = (sentence for line in lines for sentence in split_sentences(line))
-    return [sentence for sentence in found if len(sentence) > 1][:_MOST_SENTENCES]
+    return list(islice((sentence for sentence in found if len(sentence) > 1), _MOST_SENTENCES))
 
 
 def list_items(text: str) -> list[str]:

@@ -11,16 +11,17 @@ from dataclasses import replace
 from tiers.guards.replay import unseen_need
 from tiers.language.wording import comparable
 from tiers.learning.apply import apply_operation
-from tiers.learning.jobs.extract import read
 from tiers.learning.trust import LONGEST_DECISION, LONGEST_TEXT, NOT_SAID, judge, source_in
 from tiers.notes.guard import Guard
 from tiers.notes.note import Note
 from tiers.redaction.redact import safe_text
+from tiers.reflexion.mine import Miner
 from tiers.revision import revising
 from tiers.semantic import notices
 from tiers.semantic.operation import Operation, decision_fields
 from tiers.semantic.remember import commanded
 from tiers.semantic.update import Applied, Updater
+from tiers.session.ingest import ingest
 from tiers.session.locate import current_transcript
 from tiers.state.annotations import Annotation
 from tiers.state.messages import Turn
@@ -102,7 +103,7 @@ def _turn_with(workspace: Workspace, quote: str) -> Turn | None:
     with suppress(TiersError):
         transcript = current_transcript(workspace.project)
         # Reading twice is harmless, so there is no need to wait for the worker.
-        read(workspace, [transcript])
+        ingest(workspace, [transcript], Miner)
         for turn in workspace.state.messages.latest_by("user", transcript, _RECENT_TURNS):
             if wanted and wanted in comparable(turn.text):
                 return turn

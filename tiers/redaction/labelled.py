@@ -29,7 +29,8 @@ _VERB = (
     r"(?: (?:now|still|just|set to|currently))?"
 )
 _FEW_WORDS = r"(?:,? [\w@/'`*-]{1,30}(?:\.\w{1,20}){0,3}){0,6}?"
-_EASTERN = r"[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]"
+# Folding the case of so many letters would slow the start of every command.
+_EASTERN = r"(?-i:[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af])"
 
 
 def _after(pattern: str) -> re.Pattern[str]:

@@ -6,6 +6,7 @@ It is plain only if the same command passed, and one thing was different. A mode
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from itertools import takewhile
 
 from rapidfuzz.distance import OSA
@@ -63,7 +64,8 @@ def plain_fix(failed: str, error: str, between: list[str], passed: str) -> str:
     was, now = _bare(failed), _bare(passed)
     if any(_WRITES.search(_bare(line)) for line in between):
         return ""
-    steps = [step for line in between for step in steps_in(_bare(line)) if not only_looks(step)]
+    done = (step for line in between for step in steps_in(_bare(line)) if not only_looks(step))
+    steps = _first_few(done)
     is_same = all(_is_run_again(command, now) for command in main_commands(was))
     if not is_same and not (steps and programs(was) and programs(was) == programs(now)):
         return "" if steps else _other_words(was, now, error)
@@ -79,6 +81,16 @@ def plain_fix(failed: str, error: str, between: list[str], passed: str) -> str:
     if now.endswith(f" {was}") and _is_quotable(before) and not before.endswith((";", "|")):
         return f"Put `{before}` before the command."
     return _other_words(was, now, error)
+
+
+def _first_few(steps: Iterable[str]) -> list[str]:
+    """Return the different steps, stopping once there are too many for a plain fix."""
+    found: dict[str, None] = {}
+    for step in steps:
+        found[step] = None
+        if len(found) > _MOST_STEPS:
+            break
+    return list(found)
 
 
 def _is_run_again(failed: Command, line: str) -> bool:

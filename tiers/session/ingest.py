@@ -60,11 +60,11 @@ def _stamps(state: State, source: str) -> tuple[int | None, int]:
     return None, reader_of(source).stamp(source)
 
 
-def ingest(workspace: Workspace, source: str, observe: Observe) -> None:
-    if is_read(workspace.state, source):
-        return
-    while _ingest_batch(workspace, source, observe):
-        pass
+def ingest(workspace: Workspace, transcripts: Iterable[str], observe: Observe) -> None:
+    for source in transcripts:
+        has_more = not is_read(workspace.state, source)
+        while has_more:
+            has_more = _ingest_batch(workspace, source, observe)
 
 
 def _ingest_batch(workspace: Workspace, source: str, observe: Observe) -> bool:

@@ -56,7 +56,7 @@ class Decoded:
 
 
 # A note that Tiers writes is read again at once, by the journal and by the index.
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=512)
 def decode(data: bytes) -> Decoded:
     """Return the text of a file that a person saved, in the encoding that chardet finds."""
     enable_libraries()

@@ -13,7 +13,7 @@ CODE = re.compile(
 _CODE_OR_COMMENT = re.compile(rf"{CODE.pattern}|(?P<comment><!--(?:(?!<!--).)*?-->)", CODE.flags)
 # Marks that stand apart from any word, such as ?? and ?., are operators and end nothing.
 _GAP = (
-    r"(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.)(?<!etc\.)(?<![\s(][?!][?!.])(?<=[^\s.][.!?])\s+"
+    r"(?<=[^\s.][.!?])(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.)(?<!etc\.)(?<![\s(][?!][?!.])\s+"
     r"|(?<=\w)\.{2,}\s+"
 )
 _ALWAYS = r"\n|(?<=[。！？])"

@@ -107,7 +107,7 @@ class Script:
                 self.root = root
         self._substitutions = {
             source.find(b"(", node.start_byte) - 1: node.end_byte
-            for node in descendants(self.root)
+            for node in (descendants(self.root) if b"(" in source else ())
             if node.type in _SUBSTITUTIONS and node.children[0].type != "`"
         }
 

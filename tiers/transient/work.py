@@ -77,7 +77,7 @@ class Work:
         result = "passed" if self.last_test.error is None else "failed"
         return f"{result}, before the last edits" if is_outdated else result
 
-    @property
+    @cached_property
     def task(self) -> str:
         """The opening request, or the heading of the plan that took its place."""
         found = list(filter(None, map(asked_in, self.requests[:5])))

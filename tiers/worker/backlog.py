@@ -14,9 +14,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from tiers.learning.jobs.extract import read
 from tiers.project.paths import require_project
-from tiers.session.ingest import is_read
+from tiers.reflexion.mine import Miner
+from tiers.session.ingest import ingest, is_read
 from tiers.workspace import Workspace, opened
 
 _WORTHWHILE_BYTES = 20_000_000
@@ -52,7 +52,7 @@ def main() -> None:
         for path in reversed(json.load(sys.stdin)):
             if os.getppid() != parent or is_read(workspace.state, path):
                 break
-            read(workspace, [path])
+            ingest(workspace, [path], Miner)
         if workspace.settings.keep_conversations and os.getppid() == parent:
             workspace.conversation.refresh()
 

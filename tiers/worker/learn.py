@@ -9,12 +9,10 @@ from functools import partial
 
 from tiers.guards.lessons import update_guards
 from tiers.learning.apply import Extraction, apply_extraction, extract_by_rules, requests_in
-from tiers.learning.jobs import JOBS
 from tiers.learning.loop import Effect, work_through
 from tiers.learning.thinkers.model import ThinkerFailed
 from tiers.project.activity import report_health
 from tiers.reflexion.record import learn_fixes
-from tiers.review.optimize import cited_records
 from tiers.revision import Revision, revising
 from tiers.semantic import evolve
 from tiers.semantic.rewind import take_back_rewound
@@ -85,6 +83,9 @@ class Run:
         return self.learned
 
     def _run_jobs(self, is_urgent: bool, advance: Advance | None) -> None:
+        # With no model, no run needs the jobs, and they are a fifth of its imports.
+        from tiers.learning.jobs import JOBS
+
         workspace, messages = self._workspace, self._workspace.state.messages
         waiting = messages.count_for_model()
         if advance:
@@ -166,4 +167,6 @@ def _consolidate_and_promote(revision: Revision, _: int) -> None:
 
 
 def _prune(revision: Revision, _: int) -> None:
+    from tiers.review.optimize import cited_records
+
     prune(revision, cited_records(revision.workspace))

@@ -16,15 +16,15 @@ from tiers.hosts.reader import check_readable
 from tiers.index.indexer import SETTLING_SECONDS
 from tiers.learning.apply import Extraction
 from tiers.learning.brief import knowledge_brief
-from tiers.learning.jobs.extract import read
 from tiers.learning.replies import ExtractionReply, read_reply, safe_texts
 from tiers.learning.thinkers.model import parse_json
 from tiers.learning.verify import Repository, verify
 from tiers.notes.note import Note
 from tiers.project import inbox
 from tiers.project.paths import LONG_WAIT, WORKER_LOCK
+from tiers.reflexion.mine import Miner
 from tiers.revision import Revision
-from tiers.session.ingest import unread
+from tiers.session.ingest import ingest, unread
 from tiers.session.locate import with_subagents
 from tiers.system.locks import Lock
 from tiers.system.templates import render
@@ -115,14 +115,14 @@ def reading(
     for path in transcripts:
         check_readable(path)
     if workspace.is_rehearsal and workspace.state.is_read_only:
-        read(workspace, unread(workspace.state, _with_subagents(transcripts)))
+        ingest(workspace, unread(workspace.state, _with_subagents(transcripts)), Miner)
         yield
         return
     try:
         with Lock(project.state_file(WORKER_LOCK), LONG_WAIT):
             waiting = unread(workspace.state, _with_subagents(transcripts))
             with helped(workspace, waiting):
-                read(workspace, progress(waiting))
+                ingest(workspace, progress(waiting), Miner)
                 yield
     finally:
         if inbox.waiting(project) and not workspace.state.is_read_only:

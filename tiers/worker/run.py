@@ -17,15 +17,15 @@ from tiers.index.catalog import each_note
 from tiers.index.expand import expand_knowledge
 from tiers.index.indexer import SETTLING_SECONDS
 from tiers.index.places import place_decisions
-from tiers.learning.jobs.extract import read
 from tiers.project import inbox
 from tiers.project.activity import USAGE_FOLDER, forget_error, log_failure, report_health
 from tiers.project.caches import drop_unused_caches
 from tiers.project.paths import LONG_WAIT, WORKER_LOCK, Project, require_project
+from tiers.reflexion.mine import Miner
 from tiers.reflexion.prepare import prepare_lessons
 from tiers.review.staleness import find_stale
 from tiers.semantic.load import load
-from tiers.session.ingest import unread
+from tiers.session.ingest import ingest, unread
 from tiers.session.locate import project_transcripts, with_subagents
 from tiers.state.healing import Healed
 from tiers.state.journal import mark_rankings_changed
@@ -139,7 +139,7 @@ def _read_all(workspace: Workspace, transcripts: list[str], progress: Progress) 
     with helped(workspace, waiting):
         for path in progress(waiting):
             try:
-                read(workspace, [path])
+                ingest(workspace, [path], Miner)
             except sqlite3.DatabaseError:
                 raise
             except Exception as error:  # noqa: BLE001 - one file must not stop the others

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from tiers.learning.jobs import JOBS
 from tiers.learning.loop import limit_key
 from tiers.learning.thinkers.model import SIZES
 from tiers.project.inbox import tell_user
@@ -37,6 +36,8 @@ def choose_thinker(
     workspace: Workspace, thinker: str | None, account: str, model: str | None
 ) -> None:
     """Save what `init` settled."""
+    from tiers.learning.jobs import JOBS
+
     path = workspace.project.settings_files()[2]
     if model is not None:
         save_setting(path, "model", model)

@@ -1,8 +1,7 @@
-"""Taking in the conversation, and having a model turn it into operations on knowledge."""
+"""Having a model turn the conversation into operations on knowledge."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
@@ -13,10 +12,8 @@ from tiers.learning.replies import ExtractionReply
 from tiers.learning.settle import drop_unconfirmed_candidates
 from tiers.learning.thinkers import rules
 from tiers.learning.verify import Repository, verify
-from tiers.reflexion.mine import Miner
 from tiers.revision import Revision
 from tiers.semantic.operation import STATED
-from tiers.session.ingest import ingest
 from tiers.state.messages import MOST_FAILURES, Turn
 from tiers.state.summaries import PROJECT
 from tiers.workspace import Workspace
@@ -24,11 +21,6 @@ from tiers.workspace import Workspace
 _LONGEST_WAIT = timedelta(minutes=15)
 # More turns than this in one brief and a small model starts to overlook some.
 _MOST_TURNS = 200
-
-
-def read(workspace: Workspace, transcripts: Iterable[str]) -> None:
-    for path in transcripts:
-        ingest(workspace, path, Miner)
 
 
 class ExtractKnowledge(Job[Turn, ExtractionReply]):

@@ -62,7 +62,7 @@ _EVIDENCE_TOKENS = 3500
 @repeatable("--keep", metavar="ID[=TEXT]", help="Load its note for you alone.")
 @repeatable("--delete", metavar="ID", help="Forget its note.")
 @repeatable("--path", metavar="ID=GLOB", help="Limit its note to some files.")
-@flag("--all", "is_whole", help="List every proposal, not the first ten.")
+@flag("--all", "is_whole", help="List every proposal, the unlikely ones too.")
 @flag("--reconsider", help="Include what you rejected or undid before.")
 @brief_option
 @click.option(
@@ -102,14 +102,14 @@ def optimize_command(
         found = proposals(memory, " ".join(focus), reconsider)
         decisions = _given(found, answers, path, yes)
         if not (yes or decisions):
-            if dry_run or wants_json() or is_whole or not found or not is_interactive():
+            if dry_run or wants_json() or is_whole or not _sound(found) or not is_interactive():
                 return _list(memory, ranked(found), is_whole)
-            decisions = review(memory, ranked(found))
+            decisions = review(memory, ranked(_sound(found)))
         place = {proposal: number for number, proposal in enumerate(found)}
         steps = decide(memory, sorted(decisions, key=lambda d: place[d.proposal]), dry_run)
     accepted = [decision.proposal.id for decision in decisions if decision.is_accepted]
     rejected = [decision.proposal.id for decision in decisions if decision.is_rejected]
-    left = len(found) - len(accepted) - len(rejected)
+    left = sum(proposal.id not in (*accepted, *rejected) for proposal in _sound(found))
     here = memory.project
     result = Output(
         data={"accepted": accepted, "rejected": rejected, "open": left, "steps": steps},
@@ -165,12 +165,20 @@ def _given(
     return list(decisions.values())
 
 
+def _sound(found: list[Proposal]) -> list[Proposal]:
+    return [proposal for proposal in found if not proposal.is_guess]
+
+
 def _list(memory: Workspace, found: list[Proposal], is_whole: bool) -> Output:
     # Each diff takes a rehearsal, so only the form that was asked for is made.
     if wants_json():
         return Output({"proposals": [_described(memory, proposal) for proposal in found]})
+    guesses = []
+    if not is_whole and (count := sum(proposal.is_guess for proposal in found)):
+        found = ranked(_sound(found))
+        guesses = [f"--all also lists {counted(count, 'remark')} that word rules picked out."]
     if not found:
-        return Output(remarks=["Nothing to review."])
+        return Output(remarks=["Nothing to review.", *guesses])
     shown = found if is_whole else found[:AT_ONCE]
     lines = [card(memory, found, number, proposal.id) for number, proposal in enumerate(shown)]
     if rest := found[len(shown) :]:
@@ -179,7 +187,7 @@ def _list(memory: Workspace, found: list[Proposal], is_whole: bool) -> Output:
         f"{counted(len(found), 'proposal')}. Answer with --share, --keep, --delete, --accept or "
         "--reject and an id, or --yes; or run `tiers optimize` in a terminal."
     )
-    return Output(lines=lines, remarks=[remark])
+    return Output(lines=lines, remarks=[remark, *guesses])
 
 
 def _described(memory: Workspace, proposal: Proposal) -> dict[str, object]:
@@ -200,7 +208,7 @@ def _propose(answer: str, dry_run: bool) -> Output:
 
 
 def _brief(memory: Workspace, focus: str) -> str:
-    parts = [_open_proposals(ranked(proposals(memory, focus)))]
+    parts = [_open_proposals(ranked(_sound(proposals(memory, focus))))]
     if is_worth_reading(found := observations(memory)):
         evidence = escape_tags(themes_brief(memory, found, _EVIDENCE_TOKENS, has_files=False))
         parts += [render("prompts/themes.md"), _HOW_TO_PROPOSE, evidence]

@@ -221,10 +221,10 @@ def edit_command(
         scope = next(iter(scopes), None)
         note, steps = adjust(memory, memory_id, scope, pin, globs or None, symbols or None, guard)
         placed = list(_where_it_comes(memory, note)) if symbols else []
-    if scope == "shared" and note.guard:
-        placed.append(
-            f"It brings a guard, which will stop your teammates' agents too: {note.guard}."
-        )
+    if scope == "shared":
+        from tiers.review.proposals.sharing import guard_warning
+
+        placed += filter(None, [guard_warning(note)])
     if not steps:
         return Output(remarks=["Nothing changed."])
     return Output(

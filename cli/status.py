@@ -52,7 +52,8 @@ def _screen(status: Status) -> Iterator[str]:
         "Hooks": _hooks(status),
         "Helped": list(_helped(status)) or ["nothing to show yet"],
         "Needs you": list(_attention(status)) or ["nothing"],
-        "Rules": [f"{rules:,}, given to every agent or with their files", _budget(status)],
+        "Rules": [f"{rules:,}, given to every agent or with their files"]
+        + [_budget(status)] * bool(rules),
         "Decisions": [f"{status.decisions:,}, given with their code"],
         "Fixes": [f"{sum(status.lessons.values()):,}, given when their error comes back"],
         "Guards": _guards(status),

@@ -22,17 +22,21 @@ _EDIT_PAUSED = (
 def on_spawn(agent: Agent, is_resumed: bool) -> str:
     from tiers.semantic.load import load
 
-    text, keys = agent.using_index(lambda i: load(i, agent.host, agent.agent_type))
+    def look_up(index: Index) -> tuple[str, list[str], str]:
+        loaded = load(index, agent.host, agent.agent_type)
+        if agent.agent_type != "main" or is_resumed:
+            return *loaded, ""
+        from tiers.transient.unfinished import pointer
+
+        return *loaded, pointer(index, agent.session)
+
+    text, keys, unfinished = agent.using_index(look_up)
     agent.mark_seen(keys, afresh=not is_resumed)
     if not is_resumed:
         agent.end_turn(is_compacted=True)
     if keys and not is_resumed:
         count_use(agent.project, BRIEFED)
-    if agent.agent_type != "main" or is_resumed:
-        return text
-    from tiers.transient.unfinished import pointer
-
-    both = f"{text}\n{agent.using_index(lambda i: pointer(i, agent.session))}".strip()
+    both = f"{text}\n{unfinished}".strip()
     return text if overflows(agent.host, both) else both
 
 

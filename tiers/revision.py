@@ -17,7 +17,7 @@ from tiers.notes.folders import candidates_folder, is_sharing_ignored, place_of
 from tiers.notes.kinds import Fate, Verb
 from tiers.notes.note import Note, parse_note
 from tiers.project.activity import report_health
-from tiers.project.inbox import tell_user
+from tiers.project.inbox import tell_user, withdraw_notices
 from tiers.redaction.redact import redact
 from tiers.state.journal import Change, journalled
 from tiers.state.memories import Memory
@@ -272,5 +272,8 @@ def revising(workspace: Workspace, actor: str, dry_run: bool = False) -> Iterato
         return
     for line in revision.notices:
         logging.getLogger("tiers").warning(line)
+    for step in change.steps:
+        if step.verb in ("promoted", "confirmed", "forgot"):
+            withdraw_notices(workspace.project, f"tiers edit {step.memory} ")
     for line in dict.fromkeys(revision.for_user):
         tell_user(workspace.project, line)

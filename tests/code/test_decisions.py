@@ -64,7 +64,7 @@ def test_it_follows_a_move_and_then_a_rename(shop, is_committed):
         shop.commit()
     shop.run("upkeep")
     assert not read(shop, "pay/money.py")
-    assert HALF in read(shop, "pay/rounding.py")
+    assert f"(to_cents: decided) {HALF}" in read(shop, "pay/rounding.py")
     assert HALF in shop.prompt("simplify to_cents", session_id="other")
     shop.run("lint")
 

@@ -3,14 +3,14 @@
 import pytest
 
 from tiers.guards.armed import Armed
-from tiers.guards.arming import _patterns
+from tiers.guards.arming import patterns_of
 from tiers.guards.check import hits_for_command
 from tiers.guards.prescribed import spared_words
 from tiers.notes.globs import covers
 
 
 def stops(guard, line, rule="", is_learned=False, **more):
-    patterns = _patterns([guard], is_learned)
+    patterns = patterns_of([guard], is_learned)
     spared = spared_words(rule, patterns)
     armed = Armed(id="a", note="", commands=patterns, spared=spared, is_learned=is_learned, **more)
     return bool(hits_for_command([armed], line))

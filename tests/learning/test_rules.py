@@ -205,6 +205,16 @@ def test_a_reread_a_copy_and_a_retry_are_no_new_mentions(shop):
     assert (memory["mentions"], memory["sources"][0]["line"]) == (1, 1)
 
 
+def test_a_long_message_that_is_pasted_again_is_one_mention(shop):
+    message = f"{RULE} " + "The totals on the invoice page are wrong since the last release. " * 4
+    failed = assistant("API Error: overloaded")
+    shop.transcript(user(message), failed, user(message), failed, user(message))
+    shop.run("upkeep")
+    assert [m["mentions"] for m in shop.memories("active")] == [1]
+    shop.say(message)
+    assert [m["mentions"] for m in shop.memories("active")] == [2]
+
+
 @pytest.mark.parametrize("way", ["forget", "undo", "delete"])
 def test_what_the_user_removes_does_not_come_back(shop, way):
     shop.say(RULE)
@@ -265,3 +275,11 @@ def test_what_cannot_be_saved_holds_up_nothing_else_and_is_tried_again(shop, tmp
 )
 def test_a_bare_always_in_another_language_is_a_candidate(text):
     assert found(text) == [("fact", text)]
+
+
+def test_a_remark_that_was_loaded_meanwhile_is_not_reported_as_held_back(shop):
+    shop.say("We prefer small pull requests here.", "We use tabs in the Makefiles here.")
+    (held,) = (m for m in shop.memories("candidate") if "tabs" in m["text"])
+    shop.run("edit", held["id"], "--local")
+    told = shop.fire(shop.event("UserPromptSubmit", prompt="go on"))["systemMessage"]
+    assert ("small pull requests" in told, "tabs" in told) == (True, False)

@@ -106,6 +106,18 @@ def test_yes_leaves_questions_and_files_outside_the_store(shop):
     ]
 
 
+def test_what_word_rules_picked_out_of_one_session_is_shown_only_on_request(shop):
+    aside = "By the way, our queue is RabbitMQ."
+    shop.say(aside)
+    assert shop.json("status")["questions"] == 0
+    assert "RabbitMQ" not in shop.run("optimize").stdout + shop.run("optimize", "--brief").stdout
+    assert "--all also lists 1 remark" in shop.run("optimize").stderr
+    assert "RabbitMQ" in shop.run("optimize", "--all").stdout
+    shop.say(f"Fix the worker. {aside}")
+    assert shop.json("status")["questions"] == 1
+    assert "RabbitMQ" in shop.run("optimize").stdout
+
+
 def test_a_rule_that_keeps_being_repeated_is_proposed_for_the_agent_it_concerns(shop):
     agent = shop.write(".claude/agents/reviewer.md", "You review.")
     for _ in range(3):

@@ -29,7 +29,7 @@ def test_of_2100_notes_the_pinned_and_the_new_load_and_the_rest_are_counted(shop
         < loaded.index("The newest rule.")
         < loaded.index("Service")
     )
-    assert f"{2100 - loaded.count('Service')} more notes or parts did not fit" in loaded
+    assert f"Left out: {2100 - loaded.count('Service')} more" in loaded
     assert loaded == shop.spawn()
 
 

@@ -90,3 +90,8 @@ def test_a_claim_that_owns_up_or_was_overtaken_is_not_judged(shop):
     partial = assistant("Unit tests pass. The two e2e failures are pre-existing.")
     for records in ([*failing("pytest", "2 failed"), partial], [assistant("Tests pass."), *CHANGE]):
         assert not last_claim([str(shop.transcript(user("Fix it."), *records))], "/shop")
+
+
+def test_the_end_of_a_long_output_is_what_is_judged(shop):
+    shop.write("loud.py", "print('.' * 79 * 2000)\nprint('no tests ran in 0.01s')\n")
+    assert shop.json("validate", "--run", "python3 loud.py")["status"] == "partial"

@@ -56,6 +56,17 @@ def places_of(project: Project, decisions: Sequence[Note]) -> list[Place]:
     return found
 
 
+def symbols_now(decisions: Sequence[Note], places: list[Place]) -> Iterator[tuple[Note, list[str]]]:
+    """Yield each decision with its symbols: as it has them, unless one has been renamed."""
+    names = defaultdict[str, dict[str, None]](dict)
+    for place in places:
+        if place.name:
+            names[place.note][place.name] = None
+    for note in decisions:
+        is_renamed = names[note.id].keys() - set(map(own_name, note.symbols))
+        yield note, list(names[note.id] if is_renamed else note.symbols)
+
+
 def files_of(project: Project, decisions: Sequence[Note]) -> dict[str, tuple[str, ...]]:
     """Return by id each decision's own paths, and the other files in which its code now is."""
     found = {note.id: note.paths for note in decisions}

@@ -57,7 +57,10 @@ def _armed(guarded: GuardedNote) -> Armed:
         lesson = lesson_of(note)
         text = f"{lesson.issue.rstrip('.')}. {lesson.solution}"
     is_learned = note.origin == "mined"
-    commands, before = _patterns(guard.commands, is_learned), _patterns(guard.before, is_learned)
+    commands, before = (
+        patterns_of(guard.commands, is_learned),
+        patterns_of(guard.before, is_learned),
+    )
     unless = [
         w for word in guard.unless for words in commands + before for w in same_as(words, word)
     ]
@@ -81,10 +84,10 @@ def _armed(guarded: GuardedNote) -> Armed:
 
 
 def needs_of(guard: Guard) -> dict[str, list[list[str]]]:
-    return {need: _patterns(ways_of(need), is_learned=False) for need in guard.needs}
+    return {need: patterns_of(ways_of(need), is_learned=False) for need in guard.needs}
 
 
-def _patterns(commands: Sequence[str], is_learned: bool) -> list[list[str]]:
+def patterns_of(commands: Sequence[str], is_learned: bool) -> list[list[str]]:
     """What failed is known only as it was spelled, whereas a rule means any spelling."""
     usable = [words for words in map(words_of, commands) if words and words[0].strip("*")]
     return usable if is_learned else [spelled for words in usable for spelled in spellings(words)]

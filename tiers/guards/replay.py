@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tiers.guards.armed import Armed
-from tiers.guards.arming import needs_of
+from tiers.guards.arming import needs_of, patterns_of
 from tiers.guards.check import hits_for_edits
 from tiers.guards.matching import literal_parts, meets, runs
-from tiers.guards.spellings import spellings
 from tiers.hosts.hook_events import Edit
 from tiers.notes.guard import Guard, words_of
 from tiers.project.paths import Project
@@ -55,10 +54,7 @@ def is_too_broad(state: State, guard: Guard) -> bool:
 
 
 def _stopped_commands(state: State, guard: Guard) -> set[str]:
-    patterns = [
-        s for words in filter(None, map(words_of, guard.commands)) for s in spellings(words)
-    ]
-    return _calls_meeting(state, patterns, guard.unless)
+    return _calls_meeting(state, patterns_of(guard.commands, is_learned=False), guard.unless)
 
 
 def _calls_meeting(state: State, patterns: list[list[str]], unless: Sequence[str] = ()) -> set[str]:

@@ -72,8 +72,9 @@ def _note_saying(index: Index, words: str) -> Note | None:
     # A record repeats much that was said, so it is meant only if nothing else fits.
     notes = [note for note in notes if note.status != "record"] or notes
     if len(notes) > 1:
-        # The whole of one note's text names it, even if another note says more.
-        notes = [n for n in notes if n.text.strip(". ") == words.strip(". ")] or notes
+        # The whole of one note's text or title names it, even if another note says more.
+        whole = words.strip(". ")
+        notes = [n for n in notes if whole in (n.text.strip(". "), n.title.strip(". "))] or notes
     if len(notes) > 1:
         listed = "".join(f"\n  {note.id}  {shorten(note.title, 80)}" for note in notes[:8])
         raise TiersError(f"`{words}` fits {len(notes)} notes; give an id or more words.{listed}")

@@ -7,7 +7,7 @@ import os
 import re
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import asdict, replace
 
@@ -245,7 +245,7 @@ def _add_sections(index: Index, row: int, note: Note) -> None:
             "agents": "\n".join(note.agents).lower(),
             "paths": "\n".join(note.paths) or paths,
             "is_scoped": bool(note.paths) or note.on_request or note.is_decision,
-            "subject": _subject(note),
+            "subject": subject_of(note, note.symbols),
             "day": note.updated,
             "pinned": note.pinned and not note.on_request,
             "importance": importance,
@@ -257,11 +257,11 @@ def _add_sections(index: Index, row: int, note: Note) -> None:
                 _insert(index, "globs", {"section": added, **_for_sqlite(pattern)})
 
 
-def _subject(note: Note) -> str:
+def subject_of(note: Note, symbols: Sequence[str]) -> str:
     """Return how a decision is introduced to an agent, and for any other note, nothing."""
     if not note.is_decision or note.on_request:
         return ""
-    subject = ", ".join((note.symbols or note.paths)[:3])
+    subject = ", ".join((symbols or note.paths)[:3])
     kind = "history, not an order" if note.origin == "commit" else "decided"
     return f"{subject}: {kind}" if subject else kind
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from tiers.code.places import places_of
+from tiers.code.places import places_of, symbols_now
 from tiers.index.catalog import each_note
 from tiers.index.index import Index
-from tiers.index.indexer import transaction_on
+from tiers.index.indexer import subject_of, transaction_on
 from tiers.index.knowledge import files_with_symbols
 from tiers.index.refresh import refresh
 from tiers.system.clock import now
@@ -21,9 +21,11 @@ def place_decisions(index: Index, is_forced: bool = False) -> None:
         return
     decisions = [note for note in each_note(index, "semantic") if note.is_decision]
     places = places_of(index.project, decisions)
+    subjects = [(subject_of(note, own), note.id) for note, own in symbols_now(decisions, places)]
     with transaction_on(index):
         index.db.execute("DELETE FROM places")
         index.db.executemany("INSERT INTO places VALUES (?, ?, ?)", places)
+        index.db.executemany("UPDATE sections SET subject = ? WHERE id = ?", subjects)
         index.put("placed", _inputs(index))
 
 

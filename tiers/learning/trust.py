@@ -47,6 +47,9 @@ class _Said:
     sentences: str
 
 
+_NEVER_RETYPED = 200
+
+
 def source_in(turn: Turn, quote: str) -> Source:
     return Source(
         key=turn.key,
@@ -206,4 +209,6 @@ def _stored(state: State, turn: Turn, source: Source) -> Source:
         if not earlier or len(mine & set(terms(earlier[-1].text))) < 0.7 * len(mine):
             break
         turn = earlier[-1]
-    return replace(source, mention=short_digest(turn.key), quote=shorten(source.quote, 400))
+    # Nobody types a long message twice: it was pasted again, as after an error of the host's.
+    said = f"{turn.session} {turn.text}" if len(turn.text) > _NEVER_RETYPED else turn.key
+    return replace(source, mention=short_digest(said), quote=shorten(source.quote, 400))

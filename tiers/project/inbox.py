@@ -49,5 +49,12 @@ def take_notices(project: Project) -> list[str]:
     return lines
 
 
+def withdraw_notices(project: Project, words: str) -> None:
+    """Drop what the user has yet to be told, if it has some words."""
+    for line in take_notices(project):
+        if words not in line:
+            tell_user(project, line)
+
+
 def read_all(project: Project) -> dict[str, list[str]]:
     return {name: read(project, name) for name in waiting(project)}

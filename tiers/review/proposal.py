@@ -33,6 +33,7 @@ class Proposal:
 
     A rejection is remembered by `kind` and `subject`, so they must be the same at each run.
     A question is a proposal that Tiers cannot recommend either way, so `--yes` leaves it.
+    A guess rests on word rules alone and is mostly wrong, so it is shown only on request.
     `weight` is how much more this matters than others of its kind, from 0 to about 5.
     `cites` are the ids of what it rests on in tier 4, which pruning must spare.
     """
@@ -45,6 +46,7 @@ class Proposal:
     text: str = ""
     risk: str = "low"
     is_question: bool = False
+    is_guess: bool = False
     weight: float = 0
     cites: Sequence[str] = ()
 

@@ -40,7 +40,7 @@ _RECORDING = (
     "change a note above: `tiers forget ID --quote 'THEIR EXACT WORDS'`, and save any new rule. "
     "Never for one-off orders."
 )
-_LEFT_OUT = "{} more notes or parts did not fit, or come with certain code; search finds them."
+_LEFT_OUT = "Left out: {} more, for lack of room or until their code comes up. Search finds them."
 _TAKEN_BACK = "an instruction file says this, but the user has taken it back"
 _MOST_TAKEN_BACK = 5
 _HALF_LIFE_DAYS = 30

@@ -15,6 +15,7 @@ from tiers.project.paths import Project
 from tiers.redaction.redact import safe_text
 from tiers.revision import revising
 from tiers.state.healing import naming_refusals
+from tiers.system import limits
 from tiers.system.errors import ReadOnly
 from tiers.system.processes import git, run_bounded
 from tiers.text.summaries import hidden_failure, ran_nothing
@@ -149,14 +150,14 @@ def _run(check: Check, name: str, folder: str, timeout: float) -> CheckResult:
     environment = {"CI": "1", **os.environ}
     done = run_bounded(check.command, folder, timeout, environment=environment, merge_errors=True)
     took = f"{time.monotonic() - began:.1f} s"
-    printed = safe_text(done.stdout[-200_000:])
+    printed = safe_text((done.stdout + done.stderr)[-limits.MESSAGE_CHARS :])
     if done.code == 0 and (sign := ran_nothing(printed)):
         return CheckResult(check.kind, name, UNCHECKED, f"it checked nothing: “{sign}”")
     if done.code == 0 and check.kind == "test" and (sign := hidden_failure(printed)):
         return CheckResult(check.kind, name, UNCHECKED, f"it exited 0, but says “{sign}”")
     if done.code == 0:
         return CheckResult(check.kind, name, PASS, took)
-    lines = safe_text((done.stdout + done.stderr)[-50_000:]).rstrip().split("\n")
+    lines = printed.rstrip().split("\n")
     output = "\n".join(line[:300] for line in lines[-_OUTPUT_LINES:])
     cause = f"timed out after {timeout:g} s" if done.code is None else f"exit {done.code}, {took}"
     return CheckResult(check.kind, name, FAIL, cause, output)

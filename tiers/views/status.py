@@ -90,7 +90,7 @@ class Status:
 
 def status_of(workspace: Workspace) -> Status:
     state, notes, counted = workspace.state, workspace.notes(), workspace.tallies()
-    waiting = Counter(proposal.is_question for proposal in proposals(workspace))
+    waiting = Counter(one.is_question for one in proposals(workspace) if not one.is_guess)
     helpful = [Helpful(n.id, n.title, counted[n.id].helped) for n in notes if counted[n.id].helped]
 
     def by_scope(tier: Tier) -> dict[str, int]:

@@ -32,6 +32,7 @@ from tiers.workspace import Workspace
 
 _SEEN = "theme_sessions"
 _LONGEST_CHANGE = 800
+_KNOWN_TO_AGENT = "What you were given at your start; `tiers list` shows it all."
 
 
 class FoundTheme(msgspec.Struct):
@@ -94,7 +95,7 @@ def themes_brief(workspace: Workspace, found: list[Observation], room: int, has_
     earlier = (f"[{t.id}] {t.title} ({t.target})" for t in saved_themes(workspace))
     parts = {
         "places": fit_tokens("\n".join(places), room // 2),
-        "rules": fit_tokens("\n".join(rules), room // 6) * has_files,
+        "rules": fit_tokens("\n".join(rules), room // 6) if has_files else _KNOWN_TO_AGENT,
         "earlier": fit_tokens("\n".join(earlier), room // 10),
     }
     room -= count_tokens("".join(parts.values())) + 100

@@ -15,7 +15,7 @@ from tiers.review.effects import Load, Move, ShareAll
 from tiers.review.proposal import Proposal
 from tiers.review.survey import Survey
 from tiers.semantic.operation import HABIT, INFERRED, MENTIONED, RETRACTION, STATED
-from tiers.state.sources import count_mentions
+from tiers.state.sources import count_mentions, count_sessions
 from tiers.system.processes import git
 from tiers.text.markdown import statements_in
 from tiers.text.width import shorten
@@ -48,7 +48,7 @@ def rules_to_share(survey: Survey) -> Iterator[Proposal]:
                 kind="share",
                 subject=note.id,
                 title=f"Share: {shorten(note.text, 200)}",
-                evidence=(survey.said(note), *filter(None, [_brings(note), doubt])),
+                evidence=(survey.said(note), *filter(None, [guard_warning(note), doubt])),
                 risk="medium" if doubt else "low",
                 effect=Move(note, "shared"),
                 text=note.text,
@@ -80,7 +80,8 @@ def decisions_to_share(survey: Survey) -> Iterator[Proposal]:
             subject=" ".join(sorted(note.id for note in notes)),
             title=f"Share {what} {name}, to be reviewed beside the code",
             evidence=[
-                f"[{note.id}] {shorten(note.text, 140)} {_brings(note)}".strip() for note in notes
+                f"[{note.id}] {shorten(note.text, 140)} {guard_warning(note)}".strip()
+                for note in notes
             ],
             effect=ShareAll(notes),
         )
@@ -100,7 +101,7 @@ def lessons_to_share(survey: Survey) -> Iterator[Proposal]:
             evidence = (
                 f"The retry passed {tally.helped} of the {tally.shown} times it was shown.",
                 lesson_of(note).solution,
-                *filter(None, [_brings(note)]),
+                *filter(None, [guard_warning(note)]),
             )
             yield Proposal(
                 kind="share",
@@ -121,7 +122,9 @@ def candidates_to_load(survey: Survey) -> Iterator[Proposal]:
     inferred = [note for note in fresh if note.origin == INFERRED]
     mentioned = [note for note in fresh if note.origin != INFERRED and stands_alone(note.text)]
     mentioned = [note for note in mentioned if not survey.is_rejected(f"load {note.id}")]
-    mentioned.sort(key=lambda note: (len(survey.sources[note.id]), note.updated), reverse=True)
+    drafts, sources = survey.state.drafts.ids(), survey.sources
+    guesses = {n.id for n in mentioned if n.id in drafts and count_sessions(sources[n.id]) < 2}
+    mentioned.sort(key=lambda n: (n.id not in guesses, len(sources[n.id]), n.updated), reverse=True)
     for note in inferred + mentioned[:_MOST_CANDIDATES]:
         is_inferred = note.origin == INFERRED
         why = "You mentioned this in passing."
@@ -139,11 +142,12 @@ def candidates_to_load(survey: Survey) -> Iterator[Proposal]:
             text=note.text,
             cites=[note.id] if is_inferred else [],
             is_question=not is_inferred,
+            is_guess=note.id in guesses,
             weight=_weight(survey, note),
         )
 
 
-def _brings(note: Note) -> str:
+def guard_warning(note: Note) -> str:
     """Say what a note's guard would do to teammates. A mined lesson's is left behind."""
     if not note.guard or note.origin == "mined":
         return ""
@@ -165,19 +169,20 @@ def _doubt_about(survey: Survey, note: Note) -> str:
         whose = "the team's note" if other.scope == "shared" else "the note"
         is_sure = note.id in other.overrides or other.id in note.overrides
         # Word rules only doubted the others, and most such pairs are about different things.
-        if is_sure or len(claim_of(note.text).words & claim_of(other.text).words) > 1:
+        common = claim_of(note.text).words & claim_of(other.text).words
+        if is_sure or (other.status == "active" and len(common) > 1):
             how = "is at odds" if is_sure else "may overlap"
             return f"It {how} with {whose} “{shorten(other.text, 120)}”."
     for said in survey.said_since(note):
         if dispute := next((s for s in statements_in(said) if _disputes(note.text, s)), None):
-            return f"You have since said: “{shorten(dispute, 160)}”"
+            return f"A later remark of yours may bear on it: “{shorten(dispute, 160)}”"
     return ""
 
 
 def _disputes(rule: str, remark: str) -> bool:
     own, later = claim_of(rule), claim_of(remark)
     common = own.words & later.words
-    if len(common) < min(2, len(own.words)) or len(common) * 3 < len(own.words):
+    if len(common) < min(2, len(own.words)) or len(common) * 2 < len(own.words):
         return False
     is_turned = common & own.denied != common & later.denied
     is_changed = is_turned or later.withdraws or later.changes

@@ -18,7 +18,8 @@ _SOME_PASSED = re.compile(
     r"|\b[1-9]\d* examples?,"
 )
 _SOME_FAILED = re.compile(
-    r"(?m)(?:^\W*|[,;:|=] +|Tests +|Files +)[1-9]\d* (?:tests? )?fail(?:ed|ing|ures?)?\b(?! to)"
+    r"(?m)(?:^\W*|[,;:|=] +|Tests +|Files +)[1-9]\d* "
+    r"(?:(?:tests? )?fail(?:ed|ing|ures?)?\b(?! to)|errors?\b(?! [a-z]{3}))"
     r"|^\W*(?:FAIL|FAILED)\b|^\W*fail [1-9]|(?:Failures|Errors): [1-9]"
 )
 _CLOSING_LINES = 12

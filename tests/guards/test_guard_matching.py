@@ -71,3 +71,13 @@ def test_a_path_guard_matches_as_gitignore_does(bare):
 
     assert all(map(is_met, ["CHANGELOG.md", "web/CHANGELOG.md", "src/../gen/a/b.py"]))
     assert not any(map(is_met, ["README.md", "src/gen.py", "/elsewhere/CHANGELOG.md"]))
+
+
+@pytest.mark.parametrize("is_macos", [True, False])
+def test_on_macos_a_file_is_the_same_in_any_case(bare, monkeypatch, is_macos):
+    monkeypatch.setattr("tiers.system.files.IS_MACOS", is_macos)
+    bare.write("Sources/Gen/Model.swift", "")
+    guard, edit = Armed(id="g", note="", paths=("Sources/Gen/**",)), Edit("sources/gen/New.swift")
+    assert bool(hits_for_edits([guard], [edit], bare.project, str(bare.root))) is is_macos
+    named = bare.project.name_of(str(bare.root / "sources/gen/model.swift"))
+    assert (named == "Sources/Gen/Model.swift") is is_macos

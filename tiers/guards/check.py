@@ -8,7 +8,7 @@ from tiers.guards.armed import Armed
 from tiers.guards.matching import has_all, may_run, meets, runs
 from tiers.hosts.hook_events import PAUSED, Edit
 from tiers.project.paths import Project
-from tiers.system.files import is_within, read_text
+from tiers.system.files import in_stored_case, is_within, read_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -136,7 +136,7 @@ def _is_guarded_path(guard: Armed, path: str, project: Project) -> bool:
     # The file may be in another worktree than the agent is, or be reached through a link.
     forms = {path, os.path.realpath(path)}
     names = [
-        form[len(root) + 1 :].replace(os.sep, "/")
+        in_stored_case(root, form[len(root) + 1 :].replace(os.sep, "/"))
         for form in forms
         for root in project.checkouts()
         if is_within(form, root)

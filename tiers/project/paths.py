@@ -7,7 +7,7 @@ import os
 from tiers import __version__
 from tiers.system import IS_WINDOWS
 from tiers.system.errors import TiersError
-from tiers.system.files import is_within, read_text, try_to_write
+from tiers.system.files import in_stored_case, is_within, read_text, try_to_write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -135,7 +135,8 @@ class Project:
         """A file as the repository names it, however a host spelled the way to it."""
         if IS_WINDOWS or (os.path.isabs(path) and not is_within(path, self.root)):
             path = os.path.realpath(path)
-        return self.shown(path).replace(os.sep, "/").encode(errors="replace").decode()
+        name = in_stored_case(self.root, self.shown(path).replace(os.sep, "/"))
+        return name.encode(errors="replace").decode()
 
     def branch(self) -> str:
         """Return the branch that is checked out, or nothing."""

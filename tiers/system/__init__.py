@@ -3,3 +3,4 @@
 import sys
 
 IS_WINDOWS = sys.platform == "win32"
+IS_MACOS = sys.platform == "darwin"

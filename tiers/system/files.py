@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from tiers.system import IS_WINDOWS
+from tiers.system import IS_MACOS, IS_WINDOWS
 from tiers.system.limits import FILE_BYTES
 
 _BINARY = getattr(os, "O_BINARY", 0)
@@ -104,6 +104,21 @@ def stamp_of(path: str) -> int:
         return 0
     # Wrapped, since a file time centuries away would not fit a database.
     return (status.st_mtime_ns + status.st_ctime_ns + status.st_size) % 2**62
+
+
+def in_stored_case(root: str, name: str) -> str:
+    """Return a name below a folder as the disk has it. macOS opens a file by any case."""
+    if not IS_MACOS or os.path.isabs(name):
+        return name
+    parts: list[str] = []
+    for part in name.split("/"):
+        try:
+            listed = os.listdir(os.path.join(root, *parts))
+        except OSError:
+            listed = []
+        alike = (other for other in listed if other.casefold() == part.casefold())
+        parts.append(part if part in listed else next(alike, part))
+    return "/".join(parts)
 
 
 def is_within(path: str, folder: str) -> bool:

@@ -36,6 +36,7 @@ _KNOWLEDGE = "Knowledge, loaded at every spawn"
 _WITH_CODE = "Decisions and rules that come with their code"
 _LEFT_OUT = "Knowledge over the budget, given only when a prompt bears on it"
 _SET_ASIDE = "Taken back or replaced, not loaded; `tiers optimize` settles these"
+_MOST_TRANSIENT = 5
 _OTHERS = {
     "active": "Lessons, given when their error happens",
     "candidate": "Candidates, not loaded",
@@ -60,20 +61,23 @@ def list_command(tiers: tuple[Tier, ...], scope: str | None, tag: str | None) ->
             "memories": [described(n, sources[n.id], n.id in fit.whole) for n in notes],
             "warnings": [{"path": path, "cause": cause} for path, cause in warnings],
         },
-        lines=_grouped(notes, fit),
+        lines=_grouped(notes, fit, is_whole=bool(tiers or tag)),
         remarks=warned(f"{memory.project.shown(path)}: {cause}" for path, cause in warnings),
         next_step="" if notes else "Nothing yet. Work as usual, or try `tiers remember TEXT`.",
     )
 
 
-def _grouped(notes: list[Note], fit: Fit) -> Iterator[str]:
+def _grouped(notes: list[Note], fit: Fit, is_whole: bool) -> Iterator[str]:
     notes = sorted(notes, key=lambda note: (note.pinned, note.updated), reverse=True)
     for heading in (_KNOWLEDGE, _WITH_CODE, _LEFT_OUT, _SET_ASIDE, *_OTHERS.values()):
         if group := [note for note in notes if _heading(note, fit) == heading]:
             yield styled(heading, bold=True)
-        for note in group:
+        is_cut = not is_whole and heading in (_OTHERS["candidate"], _OTHERS["record"])
+        for note in group[:_MOST_TRANSIENT] if is_cut else group:
             line = fitted(_line(note, fit), 20)
             yield f"  {dim(f'{note.id:8}')}  {dim(f'{note.scope:6}')}  {line}"
+        if is_cut and (more := len(group[_MOST_TRANSIENT:])):
+            yield dim(f"  and {more} more; see `tiers list --tier transient`")
 
 
 def _heading(note: Note, fit: Fit) -> str:

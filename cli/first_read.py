@@ -7,6 +7,7 @@ from math import ceil
 
 import click
 
+from tiers.guards.lessons import lacking_fix
 from tiers.learning.jobs import estimate_backlog
 from tiers.learning.jobs.commits import MOST_COMMITS
 from tiers.learning.thinkers import claude, codex
@@ -68,8 +69,11 @@ def what_was_learned(project: Project, learned: Learned) -> tuple[list[str], lis
         lines.append(dim(f"  and {len(knowledge) - _MOST_SHOWN} more; see `tiers list`"))
     if decisions := sum(note.is_decision for note, _ in ranked):
         lines.append(f"{counted(decisions, 'decision')} will come with the code; see `tiers list`.")
-    if lessons := len(ranked) - len(knowledge) - decisions:
-        lines.append(f"It also has the fix for {counted(lessons, 'error')}.")
+    if fixes := sum(note.tier == "reflexion" and not lacking_fix(note) for note, _ in ranked):
+        lines.append(f"It also has the fix for {counted(fixes, 'error')}.")
+    if guarded := [note for note, _ in ranked if note.guard]:
+        lines.append(styled("Agents are stopped, and may try again, before:", bold=True))
+        lines += [f"  {dim(note.id)}  {fitted(str(note.guard), 13)}" for note in guarded]
     remarks = [] if has_model else [MODEL_HINT]
     if ranked and learned.change:
         undo = f"Drop one with `tiers forget ID`, or all with `tiers undo {learned.change}`."

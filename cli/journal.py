@@ -39,7 +39,7 @@ def undo_command(change: int | None, dry_run: bool) -> Output:
     with workspace() as memory:
         undone = undo(memory.project, memory.state, change, dry_run)
     heading = f"{'Would undo' if dry_run else 'Undid'} change {undone.id}, by {undone.actor}:"
-    is_review = undone.actor == "optimize"
+    is_review = undone.actor == "optimize" and any(s.verb != "proposed" for s in undone.steps)
     return Output(
         data={"id": undone.id, "actor": undone.actor, "steps": undone.steps},
         lines=[heading, *step_lines(undone.steps, indent="  ")],

@@ -32,7 +32,7 @@ class Agent:
         self.host = host
         self.session = caller.session
         self.agent_type = caller.agent_type
-        self.is_index_behind = False
+        self.is_index_behind = self.has_unplaced = False
         self.agent_file = self._file(f"{caller.session}-{caller.agent_id}")
 
     def _file(self, name: str) -> str:
@@ -65,7 +65,8 @@ class Agent:
                     result = action(index)
             return result
         finally:
-            self.is_index_behind |= index.behind or index.has_unplaced
+            self.is_index_behind |= index.behind
+            self.has_unplaced |= index.has_unplaced
             index.close()
 
     def watch(self) -> Watch:

@@ -11,6 +11,7 @@ from .agent import Agent
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tiers.index.index import Index
+    from tiers.semantic.by_path import Recalled
 
 _RECALLED = "From the project's memory, possibly relevant:"
 _EDIT_PAUSED = (
@@ -20,10 +21,12 @@ _EDIT_PAUSED = (
 
 
 def on_spawn(agent: Agent, is_resumed: bool) -> str:
+    from tiers.index.knowledge import may_have_moved
     from tiers.semantic.load import load
 
     def look_up(index: Index) -> tuple[str, list[str], str]:
         loaded = load(index, agent.host, agent.agent_type)
+        index.has_unplaced |= may_have_moved(index)
         if agent.agent_type != "main" or is_resumed:
             return *loaded, ""
         from tiers.transient.unfinished import pointer
@@ -43,13 +46,16 @@ def on_spawn(agent: Agent, is_resumed: bool) -> str:
 def on_prompt(agent: Agent, prompt: str) -> str:
     if not prompt:
         return ""
+    from tiers.index.knowledge import may_have_moved
     from tiers.semantic.recall import for_prompt
+
+    def look_up(index: Index) -> tuple[tuple[Recalled, list[str]], Recalled]:
+        index.has_unplaced |= may_have_moved(index)
+        return for_prompt(index, prompt, agent.agent_type, seen), _lessons(index, prompt, seen)
 
     agent.note_review(prompt)
     seen = agent.seen()
-    (found, fitting), lessons = agent.using_index(
-        lambda i: (for_prompt(i, prompt, agent.agent_type, seen), _lessons(i, prompt, seen))
-    )
+    (found, fitting), lessons = agent.using_index(look_up)
     text = _given(agent, found, lessons)
     agent.note_task(len(text), fitting)
     return text

@@ -77,10 +77,15 @@ def _respond(agent: Agent, event: HookEvent) -> Reply:
         return Reply()
     reply = Reply(context=_with_lost_memory(agent, event))
     is_session_start = isinstance(event, Spawn) and not event.is_subagent
-    if is_session_start or agent.is_index_behind:
+    is_behind = agent.is_index_behind or agent.has_unplaced
+    if agent.has_unplaced and (is_session_start or isinstance(event, Prompt)):
+        from .wake import await_places
+
+        await_places(agent)
+    elif is_session_start or is_behind:
         from .wake import catch_up
 
-        catch_up(agent.project, agent.host, agent.is_index_behind)
+        catch_up(agent.project, agent.host, is_behind)
     if event.caller.shows_notices and (is_session_start or isinstance(event, Prompt)):
         reply.notice = _notice(agent.project)
     return reply

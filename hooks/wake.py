@@ -11,6 +11,13 @@ from tiers.project.paths import Project
 from tiers.system.files import modified
 from tiers.worker.launch import wake_worker
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tiers.index.index import Index
+
+    from .agent import Agent
+
+_PLACING_SECONDS = 2
 # Transcripts in other folders are found at least this often.
 _SWEEP_SECONDS = 3600
 
@@ -31,6 +38,21 @@ def catch_up(project: Project, host: str, is_index_behind: bool) -> None:
             wake_worker(project)
         except OSError:
             pass
+
+
+def await_places(agent: Agent) -> None:
+    """Give the worker a moment to find the code of decisions, before the agent can edit it."""
+    # A worker that has left its inbox unread is busy, and would not come in time.
+    is_free = not inbox.waiting(agent.project)
+    before = agent.using_index(_placed)
+    catch_up(agent.project, agent.host, is_index_behind=True)
+    deadline = time.monotonic() + _PLACING_SECONDS
+    while is_free and time.monotonic() < deadline and agent.using_index(_placed) == before:
+        time.sleep(0.03)
+
+
+def _placed(index: Index) -> object:
+    return index.get("placed"), index.get("placed:git")
 
 
 def _is_sweep_due(project: Project, host: str) -> bool:

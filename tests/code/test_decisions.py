@@ -69,6 +69,19 @@ def test_it_follows_a_move_and_then_a_rename(shop, is_committed):
     shop.run("lint")
 
 
+@pytest.mark.parametrize("event", ["spawn", "prompt"])
+def test_the_first_agent_after_a_pull_finds_it_in_the_moved_file(shop, event):
+    shop.note("tax.md", "---\nkind: decision\npaths: [pay/tax.py]\n---\nTax is per line.\n")
+    shop.run("upkeep")
+    for old, new, text in (("money", "limits", HALF), ("tax", "vat", "per line")):
+        shop.git("mv", f"pay/{old}.py", f"pay/{new}.py")
+        shop.git("commit", "-qm", "Move")
+        shop.spawn() if event == "spawn" else shop.prompt("go on")
+        # The hook waits for a bounded time, which a loaded machine may outlast.
+        shop.settle()
+        assert text in read(shop, f"pay/{new}.py")
+
+
 def test_one_for_a_file_follows_the_file(shop):
     shop.note("tax.md", "---\nkind: decision\npaths: [pay/tax.py]\n---\nTax is per line.\n")
     shop.git("mv", "pay/tax.py", "pay/vat.py")
@@ -180,3 +193,9 @@ def test_edit_ties_and_unties_a_note(shop):
     assert "Half cents" in shop.spawn()
     assert "pay/money.py" in shop.run("edit", "half cents", "--symbol", "RATE").stderr
     assert "Half cents" not in shop.spawn()
+
+
+def test_a_branchs_decisions_take_share_as_an_answer(shop):
+    (group,) = shop.json("optimize", "--dry-run")["proposals"]
+    shop.run("optimize", "--share", group["id"])
+    assert [m["scope"] for m in shop.memories()] == ["shared"]

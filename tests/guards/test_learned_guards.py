@@ -31,6 +31,15 @@ def test_a_refused_flag_is_stopped_and_what_worked_is_named(shop):
     assert not reason_for(shop, "git diff --stat")
 
 
+@pytest.mark.parametrize("between", ["; ", " && "])
+def test_only_the_command_that_failed_is_blamed(shop, between):
+    error = "fatal: unable to auto-detect email address (got 'root@box.(none)')"
+    for _ in range(3):
+        session(shop, failing(f"git add src tests{between}git commit -qm wip", error))
+    assert not reason_for(shop, "git add src")
+    assert "No fix is known yet" in reason_for(shop, "git commit -qm wip")
+
+
 def test_it_is_not_armed_if_the_command_has_worked_before(shop):
     session(shop, bash("gh pr diff 3 --stat"))
     session(shop, failing("gh pr diff 12 --stat", UNKNOWN), bash("gh pr diff 12"))
@@ -110,7 +119,7 @@ def test_what_worked_is_named_although_the_worker_ran_before_it_was_found(shop):
     assert not guards(shop)
     path = shop.transcript(user("Export it."), *wrong)
     upkeep(shop.project)
-    assert "another way" in reason_for(shop, "ctl export --csv")
+    assert "No fix is known" in reason_for(shop, "ctl export --csv")
     shop.transcript(*bash("ctl --help", "usage: ctl [--format F] {export}"), *right, path=path)
     upkeep(shop.project)
     assert "--format csv" in reason_for(shop, "ctl export --csv")
@@ -140,3 +149,10 @@ def test_a_command_that_cannot_work_here_is_stopped(shop, line, error, conversat
         session(shop, failing(line, error))
     assert reason_for(shop, line)
     assert not reason_for(shop, "cd web; python3 y.py; make run; npm install; ls | tail")
+
+
+def test_init_names_the_guards_that_it_armed_and_counts_only_real_fixes(shop):
+    shop.transcript(user("Go on."), *failing("tree src", "bash: tree: command not found"))
+    told = shop.run("init").stdout
+    assert "stopped, and may try again, before:" in told and "`tree`" in told
+    assert "has the fix" not in told

@@ -71,6 +71,27 @@ def test_a_command_is_owed_until_it_passes_and_again_after_an_edit(shop):
         assert shop.before(line)
 
 
+def test_a_run_that_only_lists_or_describes_is_no_pass(shop):
+    shop.run("remember", "Test first.", "--guard-before=git push", "--needs=pytest")
+    for line in ("pytest --version", "pytest --collect-only -q", "pytest --help"):
+        shop.succeed(line)
+        assert shop.before("git push")
+    shop.succeed("pytest -q", "3 passed")
+    assert not shop.before("git push")
+
+
+def test_a_change_committed_by_hand_after_the_pass_makes_it_owed(shop):
+    shop.commit()
+    shop.git("branch", "-M", "main")
+    shop.git("checkout", "-qb", "work")
+    shop.run("remember", *VERIFY)
+    shop.succeed("make check")
+    assert not shop.before("git push")
+    os.utime(shop.write("a.py", "broken("), (time.time() + 1,) * 2)
+    shop.commit()
+    assert shop.before("git push")
+
+
 def test_an_edit_that_no_hook_saw_makes_it_owed(shop):
     shop.write("a.py", "")
     shop.commit()

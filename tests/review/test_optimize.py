@@ -167,3 +167,11 @@ def test_yes_neither_shares_what_is_personal_nor_merges_what_differs_by_a_symbol
     shop.run("optimize", "--yes")
     assert shop.snapshot() == before
     assert "contradicts" in shop.run("lint", code=1).stdout
+
+
+def test_a_plain_list_is_not_buried_in_candidates(shop):
+    for number in range(8):
+        shop.write(f".memory/reflection/candidates/{number}.md", f"Remark number {number}.\n")
+    assert shop.run("list").stdout.count("Remark") == 5
+    assert "and 3 more" in shop.run("list").stdout
+    assert shop.run("list", "--tier=transient").stdout.count("Remark") == 8

@@ -112,6 +112,9 @@ def test_the_agents_themes_are_checked(team, given, kind, cause):
     assert cause in done.stderr
     assert ("+Test 401s." in done.stdout) == (not cause)
     assert not team.knowledge()
+    if not cause:
+        # Undoing this removes the proposals, which nothing would then bring back.
+        assert "--reconsider" not in team.run("undo").stderr
 
 
 def test_an_unreviewed_lesson_is_never_proposed_as_an_order(shop):

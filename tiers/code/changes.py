@@ -10,16 +10,20 @@ _DIFF = ("diff", "--name-only", "--no-renames", "--no-ext-diff", "-z")
 
 def changed_files(root: str) -> list[str]:
     """Return what is uncommitted, and what this branch has changed since it left the trunk."""
-    files = listed(root, "ls-files", "-z", "--others", "--exclude-standard")
-    files += uncommitted_edits(root)
+    return new_files(root) + edited_files(root)
+
+
+def new_files(root: str) -> list[str]:
+    return listed(root, "ls-files", "-z", "--others", "--exclude-standard")
+
+
+def edited_files(root: str) -> list[str]:
+    """Return the changed files that git tracks."""
+    files = listed(root, *_DIFF) + listed(root, *_DIFF, "--cached")
     for trunk in _TRUNKS:
         if base := (git(root, "merge-base", "HEAD", trunk) or "").strip():
             return files + listed(root, *_DIFF, base, "HEAD", "--")
     return files
-
-
-def uncommitted_edits(root: str) -> list[str]:
-    return listed(root, *_DIFF) + listed(root, *_DIFF, "--cached")
 
 
 def ignored_among(root: str, paths: list[str]) -> list[str]:

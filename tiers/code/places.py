@@ -24,7 +24,7 @@ _MOST_DEFINING, _MOST_USING = 10, 3
 
 
 class Place(NamedTuple):
-    """`file` is empty for a symbol that was not found, and `name` for a file that has moved."""
+    """`file` is empty for a symbol that was not found, and `name` for a whole file."""
 
     note: str
     file: str
@@ -48,7 +48,8 @@ def places_of(project: Project, decisions: Sequence[Note]) -> list[Place]:
     renames, found = Renames(project), []
     for note in decisions:
         moved = list(_moved_files(project, note, renames))
-        found += [Place(note.id, file, "") for file in moved]
+        named = (p for p in note.paths if os.path.isfile(os.path.join(project.root, p)))
+        found += [Place(note.id, file, "") for file in (*named, *moved)]
         for symbol in note.symbols:
             name = now_called.get(own_name(symbol), own_name(symbol))
             files = _likeliest(uses, symbol, name, [*note.paths, *moved])

@@ -28,6 +28,7 @@ _CHECK = re.compile(
     r"(?i)test|spec\b|lint|check|verify|build|tsc|mypy|ruff|vet\b|clippy|^make$|ci\b"
 )
 _SUBCOMMAND = re.compile(r"[a-z][a-z:_-]*|[\w./-]+\.(?:py|sh|js|mjs|ts|rb)")
+_PATH = re.compile(r"[\w.-]+(?:/[\w.-]*\w)+")
 _MOST_SUBCOMMANDS = 2
 # Interpreters fail for what they are given to run.
 _INLINE = frozenset({"-c", "-e", "-p", "--eval", "-"})
@@ -51,6 +52,16 @@ def named_pattern(command: Command, error: str) -> list[str]:
         if unknown := [number for number, word in enumerate(subcommands) if word in named]:
             return [command.program, *subcommands[: unknown[-1] + 1]]
     return []
+
+
+def suspects(commands: list[Command], error: str) -> list[Command]:
+    """Return the commands of a failed line that its error names, or else its last pipeline."""
+    acting = [c for c in commands if not c.is_wrapper and (c.program == "source" or not looks(c))]
+    paths = tuple(_PATH.findall(error))
+    if named := [c for c in acting if any(word.startswith(paths) for word in c.arguments)]:
+        return named
+    starts = [number for number, c in enumerate(acting) if c.follows not in ("|", "||")]
+    return acting[max(starts, default=0) :]
 
 
 def may_be_at_fault(command: Command, error: str) -> bool:
@@ -98,7 +109,7 @@ def shared_patterns(commands: list[Command], error: str) -> Iterator[list[str]]:
         yield [*base, telling[0]]
     if len(base) + len(flags) > 1:
         yield [*base, *flags]
-    for name in re.findall(r"[\w.-]+(?:/[\w.-]*\w)+", error):
+    for name in _PATH.findall(error):
         if all(any(word.startswith(name) for word in c.arguments) for c in commands):
             yield [*base, f"{name}*"]
 

@@ -80,12 +80,13 @@ def _grouped(calls: list[ToolCall], new: set[str]) -> list[Groups]:
     named, alike, runs_of_code, unable = groups
     for call in calls:
         failed = [Failed(call, command, call.error or "") for command in commands_in(call.subject)]
+        suspects = blame.suspects([failure.command for failure in failed], call.error or "")
         blamed = {f: blame.named_pattern(f.command, f.error) for f in failed}
         for failure, words in blamed.items():
             command = failure.command
             if words:
                 named[tuple(words)].append(failure)
-            if any(blamed.values()):
+            if any(blamed.values()) or command not in suspects:
                 continue
             name = (command.program, *blame.subcommands_of(command))
             is_at_fault = blame.may_be_at_fault(command, failure.error)

@@ -22,7 +22,9 @@ from tiers.state.sources import Source
 from tiers.text.digests import short_digest
 from tiers.text.width import shorten
 
-_NO_FIX = "It has not worked in this project, so find another way."
+_NO_FIX = "No fix is known yet. Deal with what the error names, and then run it again."
+# Stored lessons may still have the second wording.
+_NO_FIXES = (_NO_FIX, "It has not worked in this project, so find another way.")
 
 
 def update_guards(revision: Revision) -> None:
@@ -35,10 +37,15 @@ def update_guards(revision: Revision) -> None:
     for learned in learned_guards(state, after):
         revision.attempt(_arm, revision, learned, guarded)
     for note in _learned(revision, guarded):
-        if note.guard.commands and _NO_FIX in note.text and revision.workspace.is_ours(note):
+        if note.guard.commands and lacking_fix(note) and revision.workspace.is_ours(note):
             revision.attempt(_name_late_fix, revision, note)
     state.meta.set("guards_through", newest)
     state.tool_calls.drop_old()
+
+
+def lacking_fix(lesson: Note) -> str:
+    """Return the words in which a lesson says that it has no fix, if it does."""
+    return next((words for words in _NO_FIXES if words in lesson.text), "")
 
 
 def _learned(revision: Revision, guarded: list[str]) -> list[Note]:
@@ -104,7 +111,7 @@ def _name_late_fix(revision: Revision, note: Note) -> None:
     """Add what worked to a guard that was armed before the agent had found it."""
     calls = [source.key for source in revision.state.sources.of(note.id)]
     if instead := what_worked(revision.state, words_of(note.guard.commands[0]), calls):
-        data = patch_text(revision.bytes_of(note), _NO_FIX, _solution(instead))
+        data = patch_text(revision.bytes_of(note), lacking_fix(note), _solution(instead))
         revision.regenerate(note, data, "extended")
 
 

@@ -22,6 +22,10 @@ if TYPE_CHECKING:
 
 # Work that no hook saw, such as a pull, outdates a pass in the end.
 _HOURS = 12
+# With one of these, a program only says what it would do.
+_IDLE = frozenset(
+    "--help --version --dry-run --collect-only --co --list --listTests -list --no-run".split()
+)
 
 
 def note_edits(project: Project, paths: list[str]) -> None:
@@ -44,24 +48,28 @@ def note_pass(project: Project, guards: list[Armed], line: str) -> None:
 
 
 def needs_met(needs: dict[str, list[list[str]]], commands: Sequence[Command]) -> set[str]:
-    ran = [command for command in commands if "--help" not in command.arguments]
-    return {need for need, ways in needs.items() if any(meets(c, w) for c in ran for w in ways)}
+    return {
+        need
+        for need, ways in needs.items()
+        for words in ways
+        for command in commands
+        if meets(command, words) and not (_IDLE & set(command.arguments)) - set(words)
+    }
 
 
 def owed(project: Project, guard: Armed, earlier: Sequence[Command]) -> list[str]:
     """Return what is missing of a guard's step. The `earlier` commands are on the same line."""
-    from tiers.code.changes import changed_files, uncommitted_edits
+    from tiers.code.changes import edited_files, new_files
 
     passes = (line.partition(" ") for line in read_text(_file(project)).splitlines())
-    since = time.time() - _HOURS * 3600
     recent = {need: float(at) for at, _, need in passes if at.replace(".", "", 1).isdigit()}
-    if recent.keys() & guard.needs.keys():
-        # The user's editor and the shell change files too.
-        edited = (name for name in uncommitted_edits(project.root) if has_code([name]))
-        since = max([since, *(modified(os.path.join(project.root, name)) for name in edited)])
+    has_paths = guard.needs_paths or guard.scope
+    changed = edited_files(project.root) if has_paths or recent.keys() & guard.needs.keys() else []
+    # The user's editor and the shell change files too, and the change may be committed by now.
+    edits = (modified(os.path.join(project.root, name)) for name in changed if has_code([name]))
+    since = max([time.time() - _HOURS * 3600, *edits])
     passed = {need for need, at in recent.items() if at >= since} | needs_met(guard.needs, earlier)
-    changed = changed_files(project.root) if guard.needs_paths or guard.scope else []
-    return missing(guard, passed, changed)
+    return missing(guard, passed, changed + new_files(project.root) if has_paths else [])
 
 
 def missing(guard: Armed, passed: set[str], changed: Sequence[str]) -> list[str]:

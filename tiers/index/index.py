@@ -61,7 +61,7 @@ class Index:
     """`patience` is how long to wait for a writer, and `allowance` how long to spend indexing.
 
     It is `behind` if it ran out of either, and `met_changes` if it had to read any file again.
-    It `has_unplaced` symbols if one of those named code that the worker has yet to look for.
+    It `has_unplaced` decisions if the worker has yet to look for their code, or must look again.
     """
 
     def __init__(self, project: Project, patience: float = 60, allowance: float = 1e9) -> None:

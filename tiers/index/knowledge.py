@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import os
+
 from tiers.index.index import Index
+from tiers.system.files import is_current, stamp_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -79,6 +82,22 @@ def sections_about(index: Index, names: list[str], file: str = "") -> list[Index
 def files_with_symbols(index: Index) -> list[str]:
     query = "SELECT DISTINCT file FROM places WHERE name != '' AND file != ''"
     return [file for (file,) in index.db.execute(query)]
+
+
+def placed_files(index: Index) -> list[str]:
+    rows = index.db.execute("SELECT DISTINCT file FROM places WHERE file != ''")
+    return [os.path.join(index.project.root, file) for (file,) in rows]
+
+
+def git_stamp(index: Index) -> int:
+    return stamp_of(os.path.join(index.project.git_dir or index.project.state_folder, "index"))
+
+
+def may_have_moved(index: Index) -> bool:
+    """Whether git has changed a file with a decision's code since that was placed."""
+    if index.get("placed:git") in (None, git_stamp(index)):
+        return False
+    return not is_current(index.get("placed:files"))
 
 
 def symbols_in(index: Index, file: str) -> list[str]:

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import os
-
 from tiers.code.places import places_of, symbols_now
 from tiers.index.catalog import each_note
 from tiers.index.index import Index
 from tiers.index.indexer import subject_of, transaction_on
-from tiers.index.knowledge import files_with_symbols
+from tiers.index.knowledge import git_stamp, placed_files
 from tiers.index.refresh import refresh
 from tiers.system.clock import now
 from tiers.system.files import stamps
@@ -17,7 +15,7 @@ from tiers.system.files import stamps
 def place_decisions(index: Index, is_forced: bool = False) -> None:
     """Look for their code, if they, git's index or a file that held it has changed this hour."""
     refresh(index, "semantic")
-    if not is_forced and index.get("placed") == _inputs(index):
+    if not is_forced and all(index.get(key) == value for key, value in _inputs(index).items()):
         return
     decisions = [note for note in each_note(index, "semantic") if note.is_decision]
     places = places_of(index.project, decisions)
@@ -26,11 +24,13 @@ def place_decisions(index: Index, is_forced: bool = False) -> None:
         index.db.execute("DELETE FROM places")
         index.db.executemany("INSERT INTO places VALUES (?, ?, ?)", places)
         index.db.executemany("UPDATE sections SET subject = ? WHERE id = ?", subjects)
-        index.put("placed", _inputs(index))
+        for key, value in _inputs(index).items():
+            index.put(key, value)
 
 
-def _inputs(index: Index) -> tuple[object, ...]:
-    project = index.project
-    files = [os.path.join(project.root, name) for name in files_with_symbols(index)]
-    files.append(os.path.join(project.git_dir or project.state_folder, "index"))
-    return index.get("files:semantic"), stamps(files), now()[:13]
+def _inputs(index: Index) -> dict[str, object]:
+    return {
+        "placed": (index.get("files:semantic"), now()[:13]),
+        "placed:git": git_stamp(index),
+        "placed:files": stamps(placed_files(index)),
+    }

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from tiers.redaction.redact import redact
-from tiers.review.effects import Merge, Retire, Supersede, apply, reworded
+from tiers.review.effects import Merge, Retire, ShareAll, Supersede, apply, reworded
 from tiers.review.proposal import Proposal
 from tiers.review.proposals import guarding, guidance, improving, prevention, sharing, tidying
 from tiers.review.survey import Survey
@@ -161,8 +161,10 @@ def decide(
 def _carry_out(revision: Revision, decision: Decision) -> None:
     proposal, choice = decision.proposal, decision.choice
     if not proposal.note:
+        if choice == "share" and isinstance(proposal.effect, ShareAll):
+            choice = "accept"
         if decision.paths or choice in ("share", "keep", "delete"):
-            raise TiersError(f"Proposal {proposal.id} can only be accepted or rejected.")
+            raise TiersError(f"Proposal {proposal.id} takes only --accept or --reject.")
         if choice == "accept":
             apply(revision, proposal.effect, decision.text or proposal.text)
         return

@@ -96,6 +96,8 @@ def _round(
 ) -> Learned:
     project = workspace.project
     mail = inbox.read_all(project)
+    # A hook may be waiting for this, and a model can take minutes.
+    place_decisions(workspace.index)
     stopped = [(m[0], m[-1]) for m in mail.values() if m[0] in ("transcript", "ended")]
     transcripts = [path for _, main in stopped for path in with_subagents(main)]
     if in_foreground or ["sweep"] in mail.values():

@@ -11,7 +11,7 @@ from tiers.workspace import Workspace
 
 MODEL_HINT = (
     "With no model, Tiers learns only plain orders and what the agent records. To learn from "
-    "corrections and habits too, run `tiers init --thinker claude`."
+    "corrections, habits and commits too, run `tiers init --thinker claude`."
 )
 _SIZE_HINT = (
     "Your thinker uses a small model, as it did before. Tiers is measured only with a larger one, "

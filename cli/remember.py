@@ -145,7 +145,10 @@ def _where_it_comes(memory: Workspace, note: Note) -> Iterator[str]:
     if note.symbols:
         place_decisions(memory.index, is_forced=True)
         files = files_of(memory.project, [note])[note.id]
-        nowhere = f"No one place defines {', '.join(note.symbols)} yet; --path names the file."
+        nowhere = (
+            f"It comes with no code yet: {', '.join(note.symbols)} is defined nowhere, or in many "
+            f"files. Check the spelling, or give `tiers edit {note.id}` a --symbol or --path."
+        )
         yield f"It comes with {', '.join(files)}." if files else nowhere
 
 
@@ -174,7 +177,10 @@ def _consequences(memory: Workspace, outcome: Applied) -> Iterator[str]:
         was = shorten(" ".join(overridden_by(note, other)) or other.text, 80)
         yield f"“{was}” ({other.id}) no longer loads for you{_settle(other)}."
     for other in map(memory.find, outcome.conflicts):
-        yield f"It may contradict “{shorten(other.text, 80)}” ({other.id}){_settle(other)}."
+        yield (
+            f"It is worded like “{shorten(other.text, 80)}” ({other.id}), which also loads. "
+            f"If that no longer holds, `tiers forget {other.id}`."
+        )
 
 
 def _settle(other: Note) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import click
 
+from tiers.code.places import places_of, symbols_now
 from tiers.index.catalog import live_ids
 from tiers.project.paths import Project
 from tiers.state.sources import Source
@@ -54,9 +55,10 @@ def _is_an_id(memory: Workspace, name: str, path: str) -> bool:
 
 def _about_file(memory: Workspace, path: str) -> Output:
     about, name = notes_about(memory, path), memory.project.name_of(path)
-    lines = []
+    notes, lines = [note for note, _ in about], []
+    renamed = {note.id: own for note, own in symbols_now(notes, places_of(memory.project, notes))}
     for note, sources in about:
-        subject = styled(", ".join(note.symbols or note.paths) or name, bold=True)
+        subject = styled(", ".join(renamed.get(note.id) or note.paths) or name, bold=True)
         lines += [
             f"{subject} {dim(f'{note.id} · {note.scope} · {note.created}')}",
             styled(note.text),

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from records import assistant, user
 
 from tiers.hosts.hook_commands import hook_command
 
@@ -199,3 +200,19 @@ def test_a_branchs_decisions_take_share_as_an_answer(shop):
     (group,) = shop.json("optimize", "--dry-run")["proposals"]
     shop.run("optimize", "--share", group["id"])
     assert [m["scope"] for m in shop.memories()] == ["shared"]
+
+
+def test_word_rules_do_not_keep_again_what_the_agent_saved_as_a_decision(shop):
+    said = "We prefer RATE at 20 because the tax office fixes it."
+    path = shop.transcript(user(said), assistant("OK."))
+    shop.run(
+        "remember", said, "--symbol", "RATE", "--quote", said, CLAUDE_CODE_SESSION_ID=path.stem
+    )
+    shop.run("upkeep")
+    assert [m["kind"] for m in shop.memories() if "tax office" in m["text"]] == ["decision"]
+
+
+def test_why_gives_a_renamed_function_its_new_name(shop):
+    shop.write("pay/money.py", SOURCE.replace("round_half", "to_cents"))
+    shop.write("pay/tax.py", "")
+    assert shop.run("why", "pay/money.py").stdout.startswith("to_cents ")

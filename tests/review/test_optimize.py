@@ -175,3 +175,19 @@ def test_a_plain_list_is_not_buried_in_candidates(shop):
     assert shop.run("list").stdout.count("Remark") == 5
     assert "and 3 more" in shop.run("list").stdout
     assert shop.run("list", "--tier=transient").stdout.count("Remark") == 8
+
+
+def test_a_mere_doubt_says_that_both_notes_load(shop):
+    for text in ("Public functions need docstrings.", "Public functions need tests."):
+        shop.run("remember", text)
+    (doubt,) = (proposal for proposal in proposed(shop) if proposal["kind"] == "conflict")
+    assert doubt["title"].startswith("Unless both hold")
+    assert doubt["evidence"][-1].startswith("Both load.")
+
+
+def test_a_remark_that_only_shares_words_with_a_ban_does_not_dispute_it(shop):
+    shop.say("Never try skipping the tests.")
+    shop.sql("UPDATE sources SET at = '2020-01-01'")
+    shop.say("i want to test this locally, let me try that")
+    (share,) = (proposal for proposal in proposed(shop) if proposal["kind"] == "share")
+    assert not share["is_question"]

@@ -33,7 +33,8 @@ def named_statements(newer: Note, older: Note) -> list[str]:
 
 def overridden_by(newer: Note, older: Note) -> list[str]:
     """Return the statements that do not load because of a note."""
-    is_in_force = newer.status == "active" and newer.id not in older.overrides
+    is_named = older.id in newer.overrides and newer.id not in older.overrides
+    is_in_force = newer.status == "active" and is_named
     if not is_in_force or (older.is_protected and not newer.overrides_protected):
         return []
     return named_statements(newer, older)

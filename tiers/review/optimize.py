@@ -112,7 +112,8 @@ def pick(found: Sequence[Proposal], prefix: str) -> Proposal:
     if len(matching) != 1:
         raise TiersError(
             f"No single open proposal has the id `{prefix}`; `tiers optimize --dry-run` lists "
-            "them. For one that you rejected or undid, add --reconsider."
+            "them. For one that you rejected or undid, add --reconsider; to share any one note, "
+            "use `tiers edit ID --shared`."
         )
     return matching[0]
 

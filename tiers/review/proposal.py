@@ -13,7 +13,7 @@ from tiers.transient.themes import KNOWLEDGE
 AT_ONCE = 10
 # Each kind's heading and weight. What misleads agents now matters more than what could help them.
 _KINDS = {
-    "conflict": ("Contradictions", 9),
+    "conflict": ("Notes that may disagree", 9),
     "rename": ("Out of date", 8),
     "retire": ("Out of date", 7),
     "improve": ("What keeps coming up", 5),

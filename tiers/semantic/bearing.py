@@ -47,8 +47,9 @@ def bearing_of(
         for remark in remarks
         if remark.change != revision.change.id and _is_same_remark(remark, operation)
     ]
-    # One remark may give both a rule for every task and a decision about some code.
-    earlier = [note for note in earlier if not note or note.is_decision == operation.is_decision]
+    if operation.author != "rules":
+        # One remark may give both a rule for every task and a decision about some code.
+        earlier = [n for n in earlier if not n or n.is_decision == operation.is_decision]
     if earlier and not any(earlier):
         return None
     made = [note for note in earlier if note and note.origin != RETRACTION]

@@ -184,6 +184,7 @@ def _disputes(rule: str, remark: str) -> bool:
     common = own.words & later.words
     if len(common) < min(2, len(own.words)) or len(common) * 2 < len(own.words):
         return False
-    is_turned = common & own.denied != common & later.denied
+    # To ask for what a rule bans, a remark must name all of it.
+    is_turned = common & own.denied != common & later.denied and own.denied <= later.words
     is_changed = is_turned or later.withdraws or later.changes
     return is_changed and not says_the_same(rule, remark)

@@ -163,6 +163,9 @@ def _retire_older(survey: Survey, pair: Pair, is_sure: bool) -> Iterator[Proposa
         evidence.append(
             f"It no longer loads for you, but is still in {survey.project.shown(older.path)}."
         )
+    elif pair.relation is Relation.UNSURE:
+        title = f"Unless both hold, r{title[1:]}"
+        evidence.append("Both load. They may only be worded alike; if so, reject this.")
     yield Proposal(
         kind="conflict",
         subject=f"{older.id} {newer.id} {short_digest(pair.old_statement)}",

@@ -40,6 +40,15 @@ def test_only_the_command_that_failed_is_blamed(shop, between):
     assert "No fix is known yet" in reason_for(shop, "git commit -qm wip")
 
 
+def test_forcing_past_a_refusal_is_not_advised(shop):
+    error = "The following paths are ignored by one of your .gitignore files:\ndocs/plans"
+    for name in "ab":
+        add = f"docs/plans/{name}.md"
+        session(shop, failing(f"git add {add}", error), bash(f"git add -f {add}"))
+    reason = reason_for(shop, "git add docs/plans/c.md")
+    assert "are ignored" in reason and "add -f" not in reason
+
+
 def test_it_is_not_armed_if_the_command_has_worked_before(shop):
     session(shop, bash("gh pr diff 3 --stat"))
     session(shop, failing("gh pr diff 12 --stat", UNKNOWN), bash("gh pr diff 12"))

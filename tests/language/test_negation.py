@@ -42,6 +42,7 @@ def test_turned_round(said, text):
 @pytest.mark.parametrize(
     ("said", "text"),
     [
+        ("tests should not be slow and not be flaky", "Tests are neither slow nor flaky."),
         ("run `npm test` before committing", "Always run `npm test` before committing."),
         ("don't forget to run npm test before committing", "Run `npm test` before committing."),
         ("don't push yet, and run npm test before committing", "Run `npm test` before committing."),

@@ -130,3 +130,13 @@ def test_the_opposite_of_what_was_said_is_stored_nowhere(shop, thinker):
     thinker.extract = lambda brief: citing(brief, "run migrations against production", text=text)
     shop.say(said)
     assert [memory["text"] for memory in shop.memories()] == [said]
+
+
+def test_a_held_back_wording_is_not_lost_with_the_draft_of_the_same_remark(shop, thinker):
+    shop.configure(thinker="rules")
+    shop.say("We prefer small pull requests here.")
+    shop.configure(**thinker.settings)
+    text = "Keep pull requests small, under 200 lines."
+    thinker.extract = lambda brief: citing(brief, "We prefer small pull requests", text=text)
+    shop.run("upkeep")
+    assert [memory["text"] for memory in shop.memories("candidate")] == [text]

@@ -60,10 +60,8 @@ def test_the_brief_has_what_the_user_said_and_no_secret(shop, thinker):
         *tool(name, {"limit": "5", "password": "hunter2"}, error, True),
         *tool(name, {"limit": 5}, "[]"),
     ]
-    shop.note("vpn.md", "Connect with `corp-vpn up` first.\n")
     learn(shop, installed(), deploy, query)
     (brief,) = thinker.asked["lessons"]
-    assert "- Connect with `corp-vpn up` first." in brief
     assert "User: the VPN is down again" in brief
     assert "limit=5" in brief
     assert SECRET not in brief

@@ -17,6 +17,7 @@ from tiers.reflexion.error_words import message
 from tiers.reflexion.lesson import UNREVIEWED, Lesson
 from tiers.reflexion.one_offs import generalised
 from tiers.reflexion.record import MINED, create_lesson
+from tiers.reflexion.remedy import overrules
 from tiers.revision import Revision
 from tiers.state.sources import Source
 from tiers.text.digests import short_digest
@@ -110,15 +111,16 @@ def _arm(revision: Revision, learned: LearnedGuard, guarded: list[str]) -> None:
 def _name_late_fix(revision: Revision, note: Note) -> None:
     """Add what worked to a guard that was armed before the agent had found it."""
     calls = [source.key for source in revision.state.sources.of(note.id)]
-    if instead := what_worked(revision.state, words_of(note.guard.commands[0]), calls):
-        data = patch_text(revision.bytes_of(note), lacking_fix(note), _solution(instead))
+    solution = _solution(what_worked(revision.state, words_of(note.guard.commands[0]), calls))
+    if solution != _NO_FIX:
+        data = patch_text(revision.bytes_of(note), lacking_fix(note), solution)
         revision.regenerate(note, data, "extended")
 
 
 def _solution(instead: str) -> str:
-    if not instead:
-        return _NO_FIX
     worked = generalised(instead.partition("\n")[0])
+    if not worked or overrules(worked):
+        return _NO_FIX
     return f"This worked instead: `{shorten(worked, 200)}`."
 
 

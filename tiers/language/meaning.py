@@ -58,8 +58,9 @@ _IDIOMS = (
     (r"\b(?:go(?:es)?|live) under\b", "in"),
 )
 _NEGATORS = frozenset(
-    "not no never dont doesnt didnt isnt arent cant cannot wont shouldnt mustnt stop avoid without "
-    "wouldnt refrain quit forbidden banned nunca jamás sin evita không đừng cấm".split()
+    "neither nor not no never dont doesnt didnt isnt arent cant cannot wont shouldnt mustnt "
+    "stop avoid without wouldnt refrain quit forbidden banned nunca jamás sin evita "
+    "không đừng cấm".split()
 )
 _CJK_NEGATOR = re.compile(
     r"不要|不能|不用|不许|不准|不|[别別]|禁止|지 ?[마말않]\w*|\b안 |금지|없\w*|ないで|ない|ません"

@@ -137,6 +137,12 @@ def _sets_up(step: str) -> bool:
     return _is_quotable(step) and not removes and any(map(_SETS_UP.fullmatch, words))
 
 
+def overrules(line: str) -> bool:
+    """Whether a line has an option that skips a check or forces past a refusal."""
+    options = (word for word in line.split() if word[0] == "-" or "=" in word or word == "sudo")
+    return bool(_EVADES.search(" ".join(options)))
+
+
 def _is_quotable(words: str) -> bool:
     return "\n" not in words and len(words) <= _LONGEST_STEP and not _EVADES.search(words)
 

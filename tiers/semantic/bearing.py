@@ -161,13 +161,15 @@ def _drafts(
     revision: Revision, operation: Operation, made: list[Note], repeated: list[Note]
 ) -> list[Note]:
     """Return what was made of the same words before, which a model's wording takes the place of."""
-    if operation.author not in ("agent", "model") or operation.origin == INFERRED:
+    is_inferred = operation.origin == INFERRED
+    # A draft that a model has read past is pruned, so even its held-back wording must stand in.
+    if operation.author != "model" and (operation.author != "agent" or is_inferred):
         return []
     drafts = []
     for note in {note.id: note for note in (*made, *repeated)}.values():
         is_draft = note.id in revision.state.drafts
         if note.status == "candidate":
-            is_replaced = is_draft or note.origin == INFERRED
+            is_replaced = is_draft or (note.origin == INFERRED and not is_inferred)
         else:
             is_replaced = is_draft and operation.origin == STATED and note not in repeated
         if is_replaced and may_change(revision.workspace, note, operation.author):

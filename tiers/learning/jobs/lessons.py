@@ -22,7 +22,6 @@ from tiers.reflexion.mine import Fix
 from tiers.reflexion.patterns import matching_lines, pattern_problem
 from tiers.reflexion.record import MINED, create_lesson, drafted, lessons_for, rejected_errors
 from tiers.revision import Revision
-from tiers.semantic.operation import RETRACTION
 from tiers.state.fixes import StoredFix
 from tiers.state.messages import MOST_FAILURES
 from tiers.system.clock import minutes_since
@@ -82,11 +81,7 @@ class WriteLessons(Job[Recurrence, LessonsReply]):
     def batch(self, groups: list[Recurrence], room: int) -> Batch[LessonsReply]:
         lines = (_line(note) for note in self._lessons if not _is_draft(note))
         known = fit_tokens("\n".join(lines), room // 4) or "(none)"
-        rules = fit_tokens("\n".join(self._rules), room // 8) or "(none)"
-        entries = [
-            f"## Lessons already written\n\n{known}\n\n"
-            f"## The project's rules that name a command\n\n{rules}\n\n## Errors"
-        ]
+        entries = [f"## Lessons already written\n\n{known}\n\n## Errors"]
         room -= count_tokens(entries[0])
         for number, group in enumerate(groups, 1):
             heading = f"[{number}] failures: {len(group.fixes)}, sessions: {group.sessions}"
@@ -106,12 +101,6 @@ class WriteLessons(Job[Recurrence, LessonsReply]):
     @property
     def _lessons(self) -> list[Note]:
         return self.workspace.notes("reflexion")
-
-    @property
-    def _rules(self) -> list[str]:
-        """The user often gave the cure in some other session than the one that failed."""
-        notes = (note for note in self.workspace.notes("semantic") if note.origin != RETRACTION)
-        return [f"- {shorten(n.text, 300)}" for n in notes if "`" in n.text and not n.is_decision]
 
     @cached_property
     def _drafts(self) -> dict[str, Note]:

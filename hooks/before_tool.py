@@ -31,13 +31,17 @@ def _guarded(agent: Agent, event: BeforeTool, guards: list[Armed]) -> str:
         guards = [guard for guard in guards if is_for(guard.agents, agent.agent_type)]
     if not guards:
         return ""
-    from tiers.guards.check import hits_for_command, hits_for_edits, reason, with_steps_checked
+    from tiers.guards.matching import may_run
 
     line = event.command
     if line and event.is_powershell:
         from tiers.text.powershell import as_posix
 
         line = as_posix(line)
+    if not event.edits and not any(may_run(line, [*g.commands, *g.before]) for g in guards):
+        return ""
+    from tiers.guards.check import hits_for_command, hits_for_edits, reason, with_steps_checked
+
     hits = hits_for_command(guards, line)
     hits += hits_for_edits(guards, event.edits, agent.project, event.caller.folder)
     if not hits:

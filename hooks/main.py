@@ -19,7 +19,6 @@ from tiers.hosts.hook_events import (
     overflows,
 )
 from tiers.project.activity import report_fired, report_health
-from tiers.project.inbox import take_notices
 from tiers.project.paths import Project, find_project
 from tiers.system.limits import HOOK_INPUT_BYTES
 
@@ -129,6 +128,8 @@ def _context(agent: Agent, event: HookEvent) -> str:
 
 
 def _notice(project: Project) -> str:
+    from tiers.project.inbox import take_notices
+
     lines = take_notices(project)
     if len(lines) > _MOST_NOTICES:
         lines[_MOST_NOTICES:] = [f"and {len(lines) - _MOST_NOTICES} more: see `tiers log`"]

@@ -47,7 +47,10 @@ def await_places(agent: Agent) -> None:
     before = agent.using_index(_placed)
     catch_up(agent.project, agent.host, is_index_behind=True)
     deadline = time.monotonic() + _PLACING_SECONDS
-    while is_free and time.monotonic() < deadline and agent.using_index(_placed) == before:
+    # An empty inbox means that the worker is done, or that it could not be told.
+    while is_free and inbox.waiting(agent.project) and time.monotonic() < deadline:
+        if agent.using_index(_placed) != before:
+            return
         time.sleep(0.03)
 
 

@@ -102,17 +102,18 @@ def optimize_command(
         found = proposals(memory, " ".join(focus), reconsider)
         decisions = _given(found, answers, path, yes)
         if not (yes or decisions):
-            if dry_run or wants_json() or is_whole or not _sound(found) or not is_interactive():
+            to_ask = ranked(_without_guesses(found))
+            if dry_run or wants_json() or is_whole or not to_ask or not is_interactive():
                 return _list(memory, ranked(found), is_whole)
-            decisions = review(memory, ranked(_sound(found)))
+            decisions = review(memory, to_ask)
         place = {proposal: number for number, proposal in enumerate(found)}
         steps = decide(memory, sorted(decisions, key=lambda d: place[d.proposal]), dry_run)
     accepted = [decision.proposal.id for decision in decisions if decision.is_accepted]
     rejected = [decision.proposal.id for decision in decisions if decision.is_rejected]
-    left = sum(proposal.id not in (*accepted, *rejected) for proposal in _sound(found))
+    left = [proposal for proposal in found if proposal.id not in (*accepted, *rejected)]
     here = memory.project
     result = Output(
-        data={"accepted": accepted, "rejected": rejected, "open": left, "steps": steps},
+        data={"accepted": accepted, "rejected": rejected, "open": len(left), "steps": steps},
         lines=step_lines(steps, most=50),
         notices=unmatched(here, (given.partition("=")[2] for given in path)),
     )
@@ -127,7 +128,9 @@ def optimize_command(
             )
     counts = Counter(_OUTCOMES[d.choice] for d in decisions if d.choice != "later")
     result.remarks.append(
-        ", ".join([*(f"{n} {name}" for name, n in counts.items()), f"{left} open."])
+        ", ".join(
+            [*(f"{n} {name}" for name, n in counts.items()), f"{len(_without_guesses(left))} open."]
+        )
     )
     if steps:
         result.next_step = "`tiers undo` reverts it all."
@@ -165,7 +168,7 @@ def _given(
     return list(decisions.values())
 
 
-def _sound(found: list[Proposal]) -> list[Proposal]:
+def _without_guesses(found: list[Proposal]) -> list[Proposal]:
     return [proposal for proposal in found if not proposal.is_guess]
 
 
@@ -175,7 +178,7 @@ def _list(memory: Workspace, found: list[Proposal], is_whole: bool) -> Output:
         return Output({"proposals": [_described(memory, proposal) for proposal in found]})
     guesses = []
     if not is_whole and (count := sum(proposal.is_guess for proposal in found)):
-        found = ranked(_sound(found))
+        found = ranked(_without_guesses(found))
         guesses = [f"--all also lists {counted(count, 'remark')} that word rules picked out."]
     if not found:
         return Output(remarks=["Nothing to review.", *guesses])
@@ -208,7 +211,7 @@ def _propose(answer: str, dry_run: bool) -> Output:
 
 
 def _brief(memory: Workspace, focus: str) -> str:
-    parts = [_open_proposals(ranked(_sound(proposals(memory, focus))))]
+    parts = [_open_proposals(ranked(_without_guesses(proposals(memory, focus))))]
     if is_worth_reading(found := observations(memory)):
         evidence = escape_tags(themes_brief(memory, found, _EVIDENCE_TOKENS, has_files=False))
         parts += [render("prompts/themes.md"), _HOW_TO_PROPOSE, evidence]

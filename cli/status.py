@@ -48,12 +48,12 @@ def report_command(output: str | None, launch: bool) -> Output:
 def _screen(status: Status) -> Iterator[str]:
     rules = sum(status.knowledge.values()) - status.decisions
     shared = status.knowledge["shared"]
+    budget = [_budget(status)] if rules else []
     rows = {
         "Hooks": _hooks(status),
         "Helped": list(_helped(status)) or ["nothing to show yet"],
         "Needs you": list(_attention(status)) or ["nothing"],
-        "Rules": [f"{rules:,}, given to every agent or with their files"]
-        + [_budget(status)] * bool(rules),
+        "Rules": [f"{rules:,}, given to every agent or with their files", *budget],
         "Decisions": [f"{status.decisions:,}, given with their code"],
         "Fixes": [f"{sum(status.lessons.values()):,}, given when their error comes back"],
         "Guards": _guards(status),

@@ -57,10 +57,8 @@ def _armed(guarded: GuardedNote) -> Armed:
         lesson = lesson_of(note)
         text = f"{lesson.issue.rstrip('.')}. {lesson.solution}"
     is_learned = note.origin == "mined"
-    commands, before = (
-        patterns_of(guard.commands, is_learned),
-        patterns_of(guard.before, is_learned),
-    )
+    commands = patterns_of(guard.commands, is_learned)
+    before = patterns_of(guard.before, is_learned)
     unless = [
         w for word in guard.unless for words in commands + before for w in same_as(words, word)
     ]

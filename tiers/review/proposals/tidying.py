@@ -164,7 +164,7 @@ def _retire_older(survey: Survey, pair: Pair, is_sure: bool) -> Iterator[Proposa
             f"It no longer loads for you, but is still in {survey.project.shown(older.path)}."
         )
     elif pair.relation is Relation.UNSURE:
-        title = f"Unless both hold, r{title[1:]}"
+        title = f"Unless both hold: {title}"
         evidence.append("Both load. They may only be worded alike; if so, reject this.")
     yield Proposal(
         kind="conflict",

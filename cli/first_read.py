@@ -60,6 +60,7 @@ def what_was_learned(project: Project, learned: Learned) -> tuple[list[str], lis
     with opened(project) as workspace:
         ranked = most_repeated(workspace, {step.memory for step in learned.steps})
         has_model = workspace.settings.thinker != "rules"
+        inherited = _inherited(workspace)
     knowledge = [(n, times) for n, times in ranked if n.tier == "semantic" and not n.is_decision]
     lines = [styled("Every agent now starts with:", bold=True)] if knowledge else []
     for note, sessions in knowledge[:_MOST_SHOWN]:
@@ -78,13 +79,12 @@ def what_was_learned(project: Project, learned: Learned) -> tuple[list[str], lis
     if ranked and learned.change:
         undo = f"Drop one with `tiers forget ID`, or all with `tiers undo {learned.change}`."
         remarks = [undo, *remarks]
-    return [*_inherited(project), *lines], remarks
+    return [*inherited, *lines], remarks
 
 
-def _inherited(project: Project) -> list[str]:
+def _inherited(workspace: Workspace) -> list[str]:
     """Return lines on what the team has shared, which a new clone's agents now follow."""
-    with opened(project) as workspace:
-        shared = [n for n in workspace.notes("semantic", "reflexion") if n.scope == "shared"]
+    shared = [n for n in workspace.notes("semantic", "reflexion") if n.scope == "shared"]
     rules = [n for n in shared if n.tier == "semantic" and not n.is_decision and not n.guard]
     lines = [styled("From your team:", bold=True)] if shared else []
     for note in sorted(rules, key=lambda n: (not n.pinned, -n.importance))[:_MOST_SHOWN]:

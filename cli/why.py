@@ -7,8 +7,9 @@ from collections.abc import Iterator
 
 import click
 
-from tiers.code.places import places_of, symbols_now
+from tiers.code.places import symbols_now
 from tiers.index.catalog import live_ids
+from tiers.index.places import stored_places
 from tiers.project.paths import Project
 from tiers.state.sources import Source
 from tiers.text.width import shorten
@@ -56,7 +57,7 @@ def _is_an_id(memory: Workspace, name: str, path: str) -> bool:
 def _about_file(memory: Workspace, path: str) -> Output:
     about, name = notes_about(memory, path), memory.project.name_of(path)
     notes, lines = [note for note, _ in about], []
-    renamed = {note.id: own for note, own in symbols_now(notes, places_of(memory.project, notes))}
+    renamed = {note.id: own for note, own in symbols_now(notes, stored_places(memory.index))}
     for note, sources in about:
         subject = styled(", ".join(renamed.get(note.id) or note.paths) or name, bold=True)
         lines += [

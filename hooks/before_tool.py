@@ -38,6 +38,7 @@ def _guarded(agent: Agent, event: BeforeTool, guards: list[Armed]) -> str:
         from tiers.text.powershell import as_posix
 
         line = as_posix(line)
+    # Most calls plainly meet no guard, and are spared the next import.
     if not event.edits and not any(may_run(line, [*g.commands, *g.before]) for g in guards):
         return ""
     from tiers.guards.check import hits_for_command, hits_for_edits, reason, with_steps_checked

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tiers.code.places import places_of, symbols_now
+from tiers.code.places import Place, places_of, symbols_now
 from tiers.index.catalog import each_note
 from tiers.index.index import Index
 from tiers.index.indexer import subject_of, transaction_on
@@ -26,6 +26,10 @@ def place_decisions(index: Index, is_forced: bool = False) -> None:
         index.db.executemany("UPDATE sections SET subject = ? WHERE id = ?", subjects)
         for key, value in _inputs(index).items():
             index.put(key, value)
+
+
+def stored_places(index: Index) -> list[Place]:
+    return [Place(*row) for row in index.db.execute("SELECT note, file, name FROM places")]
 
 
 def _inputs(index: Index) -> dict[str, object]:

@@ -16,6 +16,7 @@ from tiers.guards.arming import arm_guards
 from tiers.index.catalog import each_note
 from tiers.index.expand import expand_knowledge
 from tiers.index.indexer import SETTLING_SECONDS
+from tiers.index.knowledge import git_stamp
 from tiers.index.places import place_decisions
 from tiers.project import inbox
 from tiers.project.activity import USAGE_FOLDER, forget_error, log_failure, report_health
@@ -31,7 +32,7 @@ from tiers.state.healing import Healed
 from tiers.state.journal import mark_rankings_changed
 from tiers.state.outcomes import outcomes_in
 from tiers.system.clock import now
-from tiers.system.files import stamp_of, write_text
+from tiers.system.files import write_text
 from tiers.system.locks import Busy, Lock
 from tiers.text.digests import short_digest
 from tiers.text.width import shorten
@@ -174,7 +175,7 @@ def _mark_stale(workspace: Workspace, is_forced: bool) -> None:
     workspace.refresh("semantic")
     marked = state.memories.stale_reasons(project.worktree)
     # A file deleted or restored without git's knowledge changes no stamp, hence the hour.
-    git_index = stamp_of(os.path.join(project.git_dir or "", "index"))
+    git_index = git_stamp(workspace.index)
     notes = workspace.index.get("files:semantic")
     inputs = short_digest(f"{project.root} {notes} {git_index} {now()[:13]}")
     if inputs == state.meta.get("stale_inputs") and not marked and not is_forced:

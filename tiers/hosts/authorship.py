@@ -69,8 +69,11 @@ _OFF_THE_RECORD = re.compile(
     |\bno\ (?:lo\ recuerdes|(?:recuerdes|guardes)\ es[to]+)\b|đừng\ (?:ghi\ )?nhớ|기억하지\ ?[마말]
     |(?:不要|别|別)[记記](?:住|[录錄][这這])|(?:覚え|記憶し)ないで|オフレコ"""
 )
-# Every form in ASCII has one of these. Most prompts have none, and are spared the slow search.
-_HINTS = "record|between|memor|notes|don't|dont|do not|never|no need|recuerdes|guardes".split("|")
+# Every form has one of these. Most prompts have none, and are spared the slow search.
+_HINTS = (
+    "record|between|memor|notes|don't|don’t|dont|do not|never|no need|recuerdes|guardes"
+    "|đừng|기억하지|不要|别|別|ないで|オフレコ"
+).split("|")
 # A role is given at the start of a prompt.
 _OPENING_CHARS = 300
 
@@ -94,9 +97,7 @@ def persons_words(text: str) -> str:
 
 def withheld_context(text: str, scripted: bool) -> str:
     """Return `private` or `automated` for a prompt not to be learned from, or else nothing."""
-    lowered = text.lower()
-    may_be_private = not text.isascii() or any(hint in lowered for hint in _HINTS)
-    if may_be_private and _OFF_THE_RECORD.search(text):
+    if any(map(text.lower().__contains__, _HINTS)) and _OFF_THE_RECORD.search(text):
         return "private"
     if _TIMER.match(text) or (scripted and _CASTS_A_ROLE.search(text[:_OPENING_CHARS])):
         return "automated"

@@ -56,17 +56,15 @@ def patch_fields(data: bytes, changes: Mapping[str, object]) -> bytes:
     decoded = decode(data)
     lines = split_lines(decoded.text)
     ending = line_ending(decoded.text)
+    header = read_header(lines)
     for key, value in changes.items():
-        header = read_header(lines)
-        span = header.spans.get(key)
-        if value is None:
-            if span:
-                del lines[span.start : span.stop]
-            continue
         if header.values.get(key) == value:
             continue
+        span = header.spans.get(key)
         written = format_value(_safe(value), ascii_only=not decoded.encoding.startswith("utf"))
-        if span:
+        if span and value is None:
+            del lines[span.start : span.stop]
+        elif span:
             lines[span.start : span.stop] = [_with_value(lines[span.start], written, ending)]
         elif header.body:
             if not lines[header.end - 1].endswith(("\n", "\r")):
@@ -74,6 +72,7 @@ def patch_fields(data: bytes, changes: Mapping[str, object]) -> bytes:
             lines.insert(header.end, f"{key}: {written}{ending}")
         else:
             lines[:0] = [f"---{ending}", f"{key}: {written}{ending}", f"---{ending}"]
+        header = read_header(lines)
     return decoded.encode("".join(lines))
 
 

@@ -62,13 +62,17 @@ def plain_fix(failed: str, error: str, between: list[str], passed: str) -> str:
     if len(set(failed.split()) & set(passed.split())) * 3 < len(failed.split()):
         return ""
     was, now = _bare(failed), _bare(passed)
+    is_same = all(_is_run_again(command, now) for command in main_commands(was))
+    has_same_programs = programs(was) and programs(was) == programs(now)
+    reworded = _other_words(was, now, error)
+    if not (is_same or has_same_programs or reworded):
+        return ""
     if any(_WRITES.search(_bare(line)) for line in between):
         return ""
     done = (step for line in between for step in steps_in(_bare(line)) if not only_looks(step))
     steps = _first_few(done)
-    is_same = all(_is_run_again(command, now) for command in main_commands(was))
-    if not is_same and not (steps and programs(was) and programs(was) == programs(now)):
-        return "" if steps else _other_words(was, now, error)
+    if not is_same and not (steps and has_same_programs):
+        return "" if steps else reworded
     own = steps_in(was)
     added = list(takewhile(lambda step: share_rerun(was, step) == 0, steps_in(now)))
     steps = list(dict.fromkeys(steps + [s for s in added if s not in own and not only_looks(s)]))
@@ -80,7 +84,7 @@ def plain_fix(failed: str, error: str, between: list[str], passed: str) -> str:
     before = now.removesuffix(was).strip()
     if now.endswith(f" {was}") and _is_quotable(before) and not before.endswith((";", "|")):
         return f"Put `{before}` before the command."
-    return _other_words(was, now, error)
+    return reworded
 
 
 def _first_few(steps: Iterable[str]) -> list[str]:

@@ -36,6 +36,8 @@ class Observer(Protocol):
 
 
 Observe = Callable[[Workspace, str, dict[str, Any]], Observer]
+# When each was made, and the words that it took.
+_Purges = list[tuple[str, Prints]]
 
 
 def unread(state: State, transcripts: Iterable[str]) -> list[str]:
@@ -61,13 +63,15 @@ def _stamps(state: State, source: str) -> tuple[int | None, int]:
 
 
 def ingest(workspace: Workspace, transcripts: Iterable[str], observe: Observe) -> None:
+    with opened_user_history() as history:
+        purges = [(purge.at, Prints(purge.prints)) for purge in history.purges()]
     for source in transcripts:
         has_more = not is_read(workspace.state, source)
         while has_more:
-            has_more = _ingest_batch(workspace, source, observe)
+            has_more = _ingest_batch(workspace, source, observe, purges)
 
 
-def _ingest_batch(workspace: Workspace, source: str, observe: Observe) -> bool:
+def _ingest_batch(workspace: Workspace, source: str, observe: Observe, purges: _Purges) -> bool:
     """Read on from the cursor, and say whether more is left."""
     state = workspace.state
     host, cursor = _load_cursor(state, source)
@@ -80,7 +84,7 @@ def _ingest_batch(workspace: Workspace, source: str, observe: Observe) -> bool:
     else:
         previous = ""
     rows, rewinds, last = [], [], None
-    for event in _without_purged(reader.read(source, cursor)):
+    for event in _without_purged(reader.read(source, cursor), purges):
         last = event.origin
         if type(event) is Message:
             rows.append((turn_of(event, source), _teaches(workspace, event)))
@@ -137,10 +141,8 @@ def _timed(rows: list[tuple[Turn, bool]], previous: str, source: str) -> list[tu
     ]
 
 
-def _without_purged(events: Iterable[Event]) -> Iterator[Event]:
+def _without_purged(events: Iterable[Event], purges: _Purges) -> Iterator[Event]:
     """Blank what another project purged from the user's store before this one had read it."""
-    with opened_user_history() as history:
-        purges = [(purge.at, Prints(purge.prints)) for purge in history.purges()]
     for event in events:
         if not purges or type(event) is not Message:
             yield event

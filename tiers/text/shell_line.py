@@ -122,6 +122,8 @@ def _read(line: str) -> tuple[list[Command], bool]:
 
 def steps_in(line: str) -> list[str]:
     """Return the text of each part of a line between one `&&` and the next."""
+    if "&&" not in line:
+        return [line[:MAX_CHARACTERS].strip()]
     source = line[:MAX_CHARACTERS].encode(errors="replace")
     statements = Script(source, Parser()).root.children
     stages = [stage for statement in statements for stage in _stages(statement)]

@@ -13,6 +13,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import takewhile
 
 from tiers.project.paths import require_project
 from tiers.reflexion.mine import Miner
@@ -49,10 +50,11 @@ def main() -> None:
     gc.set_threshold(100_000)
     parent = os.getppid()
     with opened(require_project(sys.argv[1])) as workspace:
-        for path in reversed(json.load(sys.stdin)):
-            if os.getppid() != parent or is_read(workspace.state, path):
-                break
-            ingest(workspace, [path], Miner)
+
+        def is_left(path: str) -> bool:
+            return os.getppid() == parent and not is_read(workspace.state, path)
+
+        ingest(workspace, takewhile(is_left, reversed(json.load(sys.stdin))), Miner)
         if workspace.settings.keep_conversations and os.getppid() == parent:
             workspace.conversation.refresh()
 

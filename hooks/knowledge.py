@@ -18,27 +18,35 @@ _EDIT_PAUSED = (
     f"{PAUSED} once, since it changes code about which something was decided. If the edit keeps "
     "to this, or the user asked for the change, send it again."
 )
+# Among the keys of what was seen: a session began with no pointer, and its first prompt has come.
+_NO_POINTER, _PROMPTED = "pointer:none", "pointer:asked"
 
 
 def on_spawn(agent: Agent, is_resumed: bool) -> str:
     from tiers.index.knowledge import may_have_moved
     from tiers.semantic.load import load
 
-    def look_up(index: Index) -> tuple[str, list[str], str]:
+    def look_up(index: Index) -> tuple[tuple[str, list[str]], str]:
         loaded = load(index, agent.host, agent.agent_type)
         index.has_unplaced |= may_have_moved(index)
-        if agent.agent_type != "main" or is_resumed:
-            return *loaded, ""
-        from tiers.transient.unfinished import pointer
+        return loaded, _with_pointer(index, agent, loaded[0]) if is_new_session else loaded[0]
 
-        return *loaded, pointer(index, agent.session)
-
-    text, keys, unfinished = agent.using_index(look_up)
-    agent.mark_seen(keys, afresh=not is_resumed)
+    is_new_session = agent.agent_type == "main" and not is_resumed
+    (knowledge, keys), text = agent.using_index(look_up)
+    lacking = [_NO_POINTER] if is_new_session and text == knowledge else []
+    agent.mark_seen([*keys, *lacking], afresh=not is_resumed)
     if not is_resumed:
         agent.end_turn(is_compacted=True)
     if keys and not is_resumed:
         count_use(agent.project, BRIEFED)
+    return text
+
+
+def _with_pointer(index: Index, agent: Agent, text: str) -> str:
+    from tiers.transient.unfinished import pointer
+
+    if not (unfinished := pointer(index, agent.session)):
+        return text
     both = f"{text}\n{unfinished}".strip()
     return text if overflows(agent.host, both) else both
 
@@ -58,6 +66,9 @@ def on_prompt(agent: Agent, prompt: str) -> str:
     (found, fitting), lessons = agent.using_index(look_up)
     text = _given(agent, found, lessons)
     agent.note_task(len(text), fitting)
+    # After `/clear`, a session starts before the worker has reflected on the last one.
+    if _NO_POINTER in seen and _PROMPTED not in seen and agent.mark_seen([_PROMPTED]):
+        return agent.using_index(lambda index: _with_pointer(index, agent, text))
     return text
 
 

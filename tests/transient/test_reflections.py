@@ -125,6 +125,15 @@ def test_the_pointer_ends_after_a_week_or_by_a_setting(shop):
     assert STEP not in shop.spawn()
 
 
+def test_a_pointer_that_was_not_ready_comes_with_the_first_prompt_alone(shop):
+    assert "Unfinished" not in shop.spawn(session_id="early")
+    stop(shop, worked(shop, *failing("pnpm test", "1 failed")))
+    assert "`pnpm test` failed" in shop.prompt("go on", session_id="early")
+    assert "Unfinished" not in shop.prompt("go on", session_id="early")
+    assert "Unfinished" in shop.spawn(session_id="late")
+    assert "Unfinished" not in shop.prompt("go on", session_id="late")
+
+
 @pytest.mark.parametrize(("file", "is_open"), [("src/auth.ts", False), ("docs/a.md", True)])
 def test_a_later_session_on_the_same_files_takes_the_work_over(shop, file, is_open):
     stop(shop, worked(shop, *failing("pnpm test", "1 failed")))

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import click
 
 from tiers import hosts
+from tiers.index.places import present_symbols
 from tiers.notes.kinds import Tier
 from tiers.notes.note import Note
 from tiers.notes.scan import TIERS
@@ -56,12 +58,14 @@ def list_command(tiers: tuple[Tier, ...], scope: str | None, tag: str | None) ->
         notes = [note for note in notes if not tag or fold(tag.lstrip("#")) in map(fold, note.tags)]
         warnings, fit = memory.warnings(), fit_of(memory)
         sources = memory.state.sources.by_memory()
+        names = present_symbols(memory.index, notes)
+    renamed = [replace(n, symbols=tuple(names[n.id])) if n.symbols else n for n in notes]
     return Output(
         data={
             "memories": [described(n, sources[n.id], n.id in fit.whole) for n in notes],
             "warnings": [{"path": path, "cause": cause} for path, cause in warnings],
         },
-        lines=_grouped(notes, fit, is_whole=bool(tiers or tag)),
+        lines=_grouped(renamed, fit, is_whole=bool(tiers or tag)),
         remarks=warned(f"{memory.project.shown(path)}: {cause}" for path, cause in warnings),
         next_step="" if notes else "Nothing yet. Work as usual, or try `tiers remember TEXT`.",
     )

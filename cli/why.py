@@ -7,9 +7,8 @@ from collections.abc import Iterator
 
 import click
 
-from tiers.code.places import symbols_now
 from tiers.index.catalog import live_ids
-from tiers.index.places import stored_places
+from tiers.index.places import present_symbols
 from tiers.project.paths import Project
 from tiers.state.sources import Source
 from tiers.text.width import shorten
@@ -57,7 +56,7 @@ def _is_an_id(memory: Workspace, name: str, path: str) -> bool:
 def _about_file(memory: Workspace, path: str) -> Output:
     about, name = notes_about(memory, path), memory.project.name_of(path)
     notes, lines = [note for note, _ in about], []
-    renamed = {note.id: own for note, own in symbols_now(notes, stored_places(memory.index))}
+    renamed = present_symbols(memory.index, notes)
     for note, sources in about:
         subject = styled(", ".join(renamed.get(note.id) or note.paths) or name, bold=True)
         lines += [

@@ -67,6 +67,7 @@ def test_it_follows_a_move_and_then_a_rename(shop, is_committed):
     assert not read(shop, "pay/money.py")
     assert f"(to_cents: decided) {HALF}" in read(shop, "pay/rounding.py")
     assert HALF in shop.prompt("simplify to_cents", session_id="other")
+    assert "(only to_cents)" in shop.run("list").stdout
     shop.run("lint")
 
 
@@ -97,10 +98,18 @@ def test_when_its_code_is_gone_lint_says_so_and_optimize_offers_to_retire_it(sho
     shop.commit()
     problems = shop.run("lint", code=1).stdout
     assert "`round_half`, which no longer exists" in problems
-    assert "not_written_yet" not in problems
+    assert "not_written_yet`, which" not in problems
     (retire,) = [p for p in shop.json("optimize")["proposals"] if p["kind"] == "retire"]
     shop.run("optimize", "--accept", retire["id"])
     assert HALF not in shop.knowledge()
+
+
+def test_lint_warns_of_a_mistyped_symbol_and_still_passes(shop):
+    assert shop.json("lint")["problems"] == []
+    shop.run("remember", "The rate is set by law.", "--symbol", "RAET")
+    (problem,) = shop.json("lint")["problems"]
+    assert problem["severity"] == "warning"
+    assert "RAET is defined nowhere" in problem["cause"]
 
 
 def test_a_path_chooses_between_two_definitions(shop):

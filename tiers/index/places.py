@@ -8,6 +8,7 @@ from tiers.index.index import Index
 from tiers.index.indexer import subject_of, transaction_on
 from tiers.index.knowledge import git_stamp, placed_files
 from tiers.index.refresh import refresh
+from tiers.notes.note import Note
 from tiers.system.clock import now
 from tiers.system.files import stamps
 
@@ -28,8 +29,11 @@ def place_decisions(index: Index, is_forced: bool = False) -> None:
             index.put(key, value)
 
 
-def stored_places(index: Index) -> list[Place]:
-    return [Place(*row) for row in index.db.execute("SELECT note, file, name FROM places")]
+def present_symbols(index: Index, notes: list[Note]) -> dict[str, list[str]]:
+    """Return by id each note's symbols, under the names that they now have in the code."""
+    place_decisions(index)
+    places = [Place(*row) for row in index.db.execute("SELECT note, file, name FROM places")]
+    return {note.id: own for note, own in symbols_now(notes, places)}
 
 
 def _inputs(index: Index) -> dict[str, object]:

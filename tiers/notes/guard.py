@@ -22,7 +22,7 @@ KEYS = {
     "needs": "needs",
     "needs_paths": "needs_paths",
 }
-OTHER_SPELLINGS = ("guards", "guard_path", "needs_path")
+_OTHER_SPELLINGS = ("guards", "guard_path", "needs_path")
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,8 @@ class Guard:
     def front_matter(self, is_learned: bool = False) -> dict[str, object]:
         """Return every key of a guard, with None for those that this one does not set."""
         keys = {key: getattr(self, name) or None for name, key in KEYS.items()}
-        return keys | {"learned_guard": self.mark if self and is_learned else None}
+        mark = self.mark if self and is_learned else None
+        return keys | dict.fromkeys(_OTHER_SPELLINGS) | {"learned_guard": mark}
 
     def joined(self, other: Guard) -> Guard:
         lists = {
@@ -125,7 +126,7 @@ def read_guard(fields: Mapping[str, Value], warnings: list[str]) -> Guard:
     def get(key: str) -> Value:
         return fields.get(key, "")
 
-    for key in (key for key in fields if key.startswith("guard") and key not in OTHER_SPELLINGS):
+    for key in (key for key in fields if key.startswith("guard") and key not in _OTHER_SPELLINGS):
         if key in KEYS.values() and not get(key):
             warnings.append(f"`{key}` is empty, so it stops nothing; quote a value that has a `#`")
         elif key not in KEYS.values() and key[5:6] in ("_", "-"):

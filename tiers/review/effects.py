@@ -8,7 +8,7 @@ from datetime import date
 
 from tiers import hosts
 from tiers.notes.compose import append_text, patch_text
-from tiers.notes.guard import OTHER_SPELLINGS, Guard
+from tiers.notes.guard import Guard
 from tiers.notes.kinds import Scope
 from tiers.notes.note import Note
 from tiers.revision import Revision
@@ -159,7 +159,7 @@ def _change_note(revision: Revision, note: Note, effect: _OnNote, text: str) -> 
             # The proposal names no other note, so accepting it is no leave to weaken one.
             Updater(revision).promote(reworded(revision, note, text), "model", {})
         case Disarm():
-            revision.set_fields(note, Guard().front_matter() | dict.fromkeys(OTHER_SPELLINGS))
+            revision.set_fields(note, Guard().front_matter())
             revision.change.record(note.id, "disarmed", str(note.guard))
         case Mend(_, statement) if text and text != statement:
             revision.log(revision.replace_text(note, statement, text), "edited")

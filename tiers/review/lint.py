@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import unquote
 
+from tiers.code.places import places_of
 from tiers.exchange.publish import drift
 from tiers.index.overrides import all_overridden, overridden_by
 from tiers.language.relation import DECISIVE, Relation
@@ -51,7 +52,7 @@ def lint(workspace: Workspace) -> list[Problem]:
     problems = {
         *(Problem(path, "damaged", cause) for path, cause in workspace.warnings()),
         *(Problem(note.path, "secret", leak) for note in workspace.notes() if note.has_secret),
-        *(Problem(s.note.path, "stale", s.reason) for s in find_stale(project, knowledge)),
+        *_missing_names(project, knowledge),
         *_lesson_problems(notes),
         *_overrides(project, knowledge),
         *_pair_problems(project, knowledge),
@@ -81,6 +82,20 @@ def found_by_model(workspace: Workspace) -> Iterator[Problem]:
                 f"“{shorten(other.text, 80)}” in {project.shown(other.path)}"
             )
             yield Problem(path, "contradiction", cause, severity)
+
+
+def _missing_names(project: Project, knowledge: list[Note]) -> Iterator[Problem]:
+    stale = find_stale(project, knowledge)
+    yield from (Problem(one.note.path, "stale", one.reason) for one in stale)
+    # A symbol that was never here is mistyped, or is yet to be written.
+    gone = {one.note.id for one in stale}
+    tied = [n for n in knowledge if n.symbols and n.scope != "user" and n.id not in gone]
+    placed = {place.note for place in places_of(project, tied) if place.file}
+    for note in (note for note in tied if note.id not in placed and not note.paths):
+        cause = (
+            f"comes with no code: {', '.join(note.symbols)} is defined nowhere, or in many files"
+        )
+        yield Problem(note.path, "stale", cause, "warning")
 
 
 def _lesson_problems(notes: list[Note]) -> Iterator[Problem]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from tiers.notes.guard import OTHER_SPELLINGS, Guard
+from tiers.notes.guard import Guard
 from tiers.notes.kinds import Scope, Verb
 from tiers.notes.note import Note
 from tiers.revision import Revision
@@ -85,7 +85,7 @@ def guarded(revision: Revision, note: Note, changes: Mapping[str, Any]) -> Note:
         raise TiersError(f"Nothing was changed: {problem}.")
     if guard == note.guard:
         return note
-    fields = guard.front_matter() | dict.fromkeys(OTHER_SPELLINGS)
+    fields = guard.front_matter()
     changed = revision.set_fields(moved_to(revision, note, note.scope), fields)
     revision.change.record(note.id, "guarded" if guard else "disarmed", str(guard or note.guard))
     return changed

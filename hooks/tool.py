@@ -18,8 +18,8 @@ def on_tool(agent: Agent, event: AfterTool) -> str:
             return result
     has_failed = _has_failed(event)
     lessons = _lessons_for(agent, event) if has_failed else ""
-    if not has_failed and (event.command or event.is_edit):
-        _note_step(agent, event)
+    if event.command or (event.is_edit and not has_failed):
+        _note_step(agent, event, has_failed)
     files = event.files
     if event.command and not lessons:
         from tiers.text.shown_files import shown_files
@@ -41,15 +41,15 @@ def _has_failed(event: AfterTool) -> bool:
     return has_failed(event.command, event.output, is_error=is_error, has_exit_code=has_exit_code)
 
 
-def _note_step(agent: Agent, event: AfterTool) -> None:
+def _note_step(agent: Agent, event: AfterTool, has_failed: bool) -> None:
     if not (guards := [guard for guard in agent.watch().guards if guard.needs]):
         return
-    from tiers.guards.steps import note_edits, note_pass
+    from tiers.guards.steps import note_edits, note_run
 
     if event.is_edit:
         note_edits(agent.project, event.files)
     else:
-        note_pass(agent.project, guards, event.command)
+        note_run(agent.project, guards, event.command, has_failed)
 
 
 def _lessons_for(agent: Agent, event: AfterTool) -> str:

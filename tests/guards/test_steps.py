@@ -80,6 +80,41 @@ def test_a_run_that_only_lists_or_describes_is_no_pass(shop):
     assert not shop.before("git push")
 
 
+@pytest.mark.parametrize(
+    ("need", "line", "is_done"),
+    [
+        ("pytest", "pytest -q tests/test_a.py", False),
+        ("pytest", "pytest test_a.py::test_b", False),
+        ("pytest", "uv run pytest tests/unit", False),
+        ("pytest --doctest-modules src", "pytest --doctest-modules src -k slug", False),
+        ("go test", "go test ./store/... -run=TestOpen", False),
+        ("pnpm test", "pnpm --filter web test", False),
+        ("pytest", "python -m pytest -q tests/ -n 4 -c ci/pytest.ini --timeout 1.5", True),
+        ("go test", "go test -race ./...", True),
+        ("pytest tests/unit", "pytest tests/unit tests/api", True),
+        ("pytest -m fast", "pytest -q -m fast", True),
+        ("gofmt", "gofmt -w store/open.go", True),
+    ],
+)
+def test_a_run_of_some_tests_is_not_a_run_of_all(shop, need, line, is_done):
+    shop.run("remember", "Check first.", "--guard-before=git push", f"--needs={need}")
+    assert bool(shop.before(f"{line} && git push")) != is_done
+    shop.succeed(line, "3 passed")
+    assert bool(shop.before("git push")) != is_done
+
+
+@pytest.mark.parametrize("line", ["pytest", "pytest tests/test_a.py"])
+def test_a_failure_voids_an_earlier_pass(shop, line):
+    shop.run("remember", "Test first.", "--guard-before=git push", "--needs=pytest")
+    shop.succeed("pytest", "3 passed")
+    shop.fail("ls pytest", "No such file")
+    assert not shop.before("git push")
+    shop.fail(line, "1 failed")
+    assert shop.before("git push")
+    shop.succeed("pytest", "3 passed")
+    assert not shop.before("git push")
+
+
 def test_a_change_committed_by_hand_after_the_pass_makes_it_owed(shop):
     shop.commit()
     shop.git("branch", "-M", "main")

@@ -26,6 +26,13 @@ _HOURS = 12
 _IDLE = frozenset(
     "--help --version --dry-run --collect-only --co --list --listTests -list --no-run".split()
 )
+# A command with one of these in its words runs tests, and with one of the options, only some.
+_OF_TESTS = ("test", "jest", "spec", "mocha", "phpunit")
+_PICKING = frozenset(
+    "-k -m -t -g -run --grep --filter --testNamePattern --test-name-pattern --tests --lf "
+    "--last-failed --deselect --ignore --changed --onlyChanged -only-testing".split()
+)
+_SETTINGS = (".json", ".toml", ".ini", ".cfg", ".yml", ".yaml", ".xml", ".xcodeproj")
 
 
 def note_edits(project: Project, paths: list[str]) -> None:
@@ -38,23 +45,48 @@ def has_code(names: Iterable[str]) -> bool:
     return any(not os.path.isabs(name) and not name.endswith(PROSE) for name in names)
 
 
-def note_pass(project: Project, guards: list[Armed], line: str) -> None:
+def note_run(project: Project, guards: list[Armed], line: str, has_failed: bool) -> None:
+    """Note the needs that a line met. If it failed, in part or whole, earlier passes are void."""
     needs = {need: ways for g in guards for need, ways in g.needs.items() if may_run(line, ways)}
     if needs:
         from tiers.text.shell_line import commands_in
 
-        done = "".join(f"{time.time()} {need}\n" for need in needs_met(needs, commands_in(line)))
-        try_to_write(_file(project), done, append=True)
+        at, met = 0 if has_failed else time.time(), needs_met(needs, commands_in(line), has_failed)
+        try_to_write(_file(project), "".join(f"{at} {need}\n" for need in met), append=True)
 
 
-def needs_met(needs: dict[str, list[list[str]]], commands: Sequence[Command]) -> set[str]:
+def needs_met(
+    needs: dict[str, list[list[str]]], commands: Sequence[Command], in_part: bool = False
+) -> set[str]:
     return {
         need
         for need, ways in needs.items()
         for words in ways
-        for command in commands
-        if meets(command, words) and not (_IDLE & set(command.arguments)) - set(words)
+        for run in filter(None, (meets(command, words) for command in commands))
+        if not (_IDLE & set(run.arguments)) - set(words)
+        if in_part or not _picks_tests(run, words)
     }
+
+
+def _picks_tests(run: Command, words: list[str]) -> bool:
+    """Whether a run takes fewer tests than the words that it meets ask for."""
+    if not any(sign in word for word in words for sign in _OF_TESTS):
+        return False
+    options = {
+        word.replace(":", "=").partition("=")[0] for word in run.arguments if word not in words
+    }
+    if options & _PICKING:
+        return True
+    # Where the need names a part itself, one more only adds to it.
+    return any(map(_is_part, run.arguments)) and not any(map(_is_part, words[1:]))
+
+
+def _is_part(word: str) -> bool:
+    """Whether a word is a source file or an inner folder. `tests/` and `./...` are the whole."""
+    if word.startswith("-") or "=" in word or ".config." in word or word.endswith(_SETTINGS):
+        return False
+    path = word.removesuffix("...").strip("./")
+    return "/" in path or os.path.splitext(path.partition("::")[0])[1][1:].isalpha()
 
 
 def owed(project: Project, guard: Armed, earlier: Sequence[Command]) -> list[str]:
@@ -77,9 +109,8 @@ def missing(guard: Armed, passed: set[str], changed: Sequence[str]) -> list[str]
 
     if guard.scope and not any(covers(glob, name) for glob in guard.scope for name in changed):
         return []
-    found = [
-        f"`{need}` has not passed since the last edit" for need in guard.needs if need not in passed
-    ]
+    unmet = (need for need in guard.needs if need not in passed)
+    found = [f"`{need}` has not passed in full since the last edit" for need in unmet]
     globs = guard.needs_paths
     if globs and not any(covers_anywhere(glob, name) for glob in globs for name in changed):
         found.append(f"{' or '.join(f'`{glob}`' for glob in globs)} has not changed with this work")

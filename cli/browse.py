@@ -125,6 +125,9 @@ def show_command(memory_id: str) -> Output:
         dim(memory.project.shown(note.path)) + "\n",
         f"# {note.title}\n\n{note.text}" if note.titled else note.text,
     ]
+    if note.guard:
+        stops = "Strictly stops:" if note.guard.is_strict else "Stops:"
+        lines.append(f"\n{dim(stops)} {note.guard}")
     if error := note.details.get("error"):
         lines.append(f"\n{dim('Matched to:')}\n{error}")
     return Output(data, lines, warned(note.warnings))

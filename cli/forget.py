@@ -66,6 +66,11 @@ def forget_command(
     return Output(
         data={"forgotten": [note.id for note in notes]},
         lines=[step_line("forgot", note.id, note.title) for note in notes],
+        remarks=[
+            f"{note.id} was shared, so committing this takes it from your team too."
+            for note in notes
+            if note.scope == "shared" and not dry_run
+        ],
         next_step="`tiers undo` brings it back.",
     )
 

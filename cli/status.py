@@ -91,6 +91,9 @@ def _attention(status: Status) -> Iterator[str]:
         yield styled(counted(status.contradictions, "contradiction"), fg="yellow") + dim(
             " → tiers lint"
         )
+    if away := status.on_other_branches:
+        lacking = f"this branch lacks {counted(len(away), 'note')} that you shared on another"
+        yield styled(lacking, fg="yellow") + dim(" → merge or rebase")
     if status.warnings:
         yield counted(status.warnings, "warning") + dim(" → tiers lint")
     waiting = {"proposal": status.proposals, "question": status.questions}
@@ -144,7 +147,9 @@ def _model(status: Status) -> Iterator[str]:
     if status.token_share is not None:
         yield f"learning has used {status.token_share:.2%} as many tokens as the sessions it read"
     if status.messages_waiting:
-        yield f"{counted(status.messages_waiting, 'message')} not yet read by it"
+        yield f"{counted(status.messages_waiting, 'message')} not yet read by it" + dim(
+            " → tiers upkeep"
+        )
     if status.messages_passed_over:
         passed_over = counted(status.messages_passed_over, "message")
         yield f"{passed_over} that it kept failing on went to the word rules"

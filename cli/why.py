@@ -128,6 +128,8 @@ def _later_lines(found: Provenance) -> Iterator[str]:
         yield f"\nShown {tally.shown}, helped {tally.helped}, failed {tally.failed}."
         if found.is_hidden:
             yield "It is not working, so it is hidden until you edit it."
+    if found.is_dropped:
+        yield "\nIt was a guess by word rules, which a model or a later success did not bear out."
     if note and note.status == "candidate":
         yield (
             "\nIt is a candidate, and does not load: it may have been meant for one task. "

@@ -36,6 +36,8 @@ function drawAlerts() {
   }
   if (state.thinker_error) alert("problem", "The model is failing:", `${state.thinker_error} Then run \`tiers upkeep\`.`);
   if (state.contradictions) alert("problem", `A model has found ${counted(state.contradictions, "contradiction")}.`, "`tiers lint` names them.");
+  const away = state.on_other_branches.length;
+  if (away) alert("note", `This branch lacks ${counted(away, "note")} that you shared on another.`, "Merge or rebase.");
   const waiting = state.proposals + state.questions;
   if (waiting) alert("note", `${counted(waiting, "thing")} to review.`, "Run `tiers optimize`.");
   if (state.left_out.length) {

@@ -100,6 +100,7 @@ def test_a_model_that_is_turned_on_merges_and_drops_the_drafts(shop, thinker):
         *bash("make"),
     ]
     assert len(learn(shop, installed(), globbed("app/[id]/a.ts"), missing)) == 3
+    drafts = shop.lessons()
     edited = shop.add_lesson("KeyError: 'DB'", "Set DB")
     shop.configure(**thinker.settings)
 
@@ -114,6 +115,7 @@ def test_a_model_that_is_turned_on_merges_and_drops_the_drafts(shop, thinker):
         ("Nothing is installed", 2),
         ("An import fails", 1),
     }
+    assert sum("did not bear out" in shop.run("why", m["id"]).stdout for m in drafts) == 1
     shop.run("undo")
     assert len(shop.lessons()) == 4
 

@@ -17,6 +17,34 @@ def test_sharing_leaves_the_chat_out_and_names_the_guard(shop):
     assert "Bob" in shop.run("why", name).stdout
 
 
+def test_a_branch_that_lacks_what_you_shared_says_so_once(shop):
+    shop.commit()
+    shop.git("branch", "older")
+    name = shop.json("remember", "Use pnpm.", "--guard=npm", "--shared")["id"]
+    shop.commit()
+    assert "Stops: `npm`" in shop.run("show", name).stdout
+    assert shop.json("status")["on_other_branches"] == []
+    shop.git("checkout", "-q", "older")
+    assert "lacks 1 note that you shared" in shop.run("status").stdout
+    assert "on another branch" in shop.run("why", name).stdout
+    told = []
+    for _ in range(2):
+        shop.run("upkeep")
+        told.append(name in shop.fire(shop.event("UserPromptSubmit")).get("systemMessage", ""))
+    assert told == [True, False]
+    shop.git("merge", "-q", "-")
+    assert shop.json("status")["on_other_branches"] == []
+    shop.git("rm", "-rq", ".memory/knowledge")
+    assert "deleted by hand" in shop.run("why", name).stdout
+
+
+def test_forgetting_a_shared_note_says_whom_it_reaches(shop):
+    shop.run("remember", "Use pnpm.", "--shared")
+    shop.run("remember", "Sign each tag.")
+    assert "from your team too" in shop.run("forget", "pnpm").stderr
+    assert "team" not in shop.run("forget", "tag").stderr
+
+
 def test_init_shows_what_is_inherited(bare):
     bare.write(".memory/knowledge/a.md", "Prices are integer cents.\n")
     bare.write(".memory/knowledge/b.md", "---\nguard: npm\nstrict: true\n---\nUse pnpm.\n")

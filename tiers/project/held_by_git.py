@@ -41,6 +41,12 @@ def on_any_branch(project: Project, saved: float) -> set[str]:
     return _committed(project, project.root, saved, "--branches", "--remotes")
 
 
+def added_elsewhere(project: Project) -> set[str]:
+    """Return the files that other branches have added, in commits that this one lacks."""
+    options = ("--format=", "--no-renames", "--diff-filter=A", "--branches", "--remotes")
+    return _names(project, project.root, "log", *options, "--not", "HEAD")
+
+
 def _committed(project: Project, checkout: str, saved: float, *revisions: str) -> set[str]:
     since = f"--since=@{max(1, int(saved - _MARGIN_SECONDS))} +0000"
     options = ("--format=", "--no-renames", "--full-history", since)

@@ -68,6 +68,9 @@ class Memories(Queries):
         clause = "text != ? AND (fate = 'rejected' OR (fate IS NULL AND scope != 'shared'))"
         return self._select(clause, PURGED)
 
+    def shared_ids(self) -> set[str]:
+        return set(self._column("SELECT id FROM memories WHERE scope = 'shared' AND fate IS NULL"))
+
     def candidates_with_sources(self, least: int) -> list[str]:
         query = (
             "SELECT memory FROM sources JOIN memories ON id = memory WHERE tier = 'transient' "

@@ -10,6 +10,7 @@ from tiers.project import inbox
 from tiers.project.activity import BRIEFED, RECALLED, current_error, start_of_last, uses_since
 from tiers.review.lint import found_by_model
 from tiers.review.optimize import proposals
+from tiers.review.unmerged import on_other_branches
 from tiers.setup.wiring import Wiring, failed_runs, wiring_of
 from tiers.state.calls import CallTotals
 from tiers.state.outcomes import outcomes_in
@@ -67,6 +68,7 @@ class Status:
     lessons: dict[str, int]
     decisions: int
     contradictions: int
+    on_other_branches: list[str]
     candidates: int
     records: int
     budget: int
@@ -114,6 +116,7 @@ def status_of(workspace: Workspace) -> Status:
         lessons=by_scope("reflexion"),
         decisions=sum(note.is_decision and note.tier == "semantic" for note in notes),
         contradictions=len(list(found_by_model(workspace))),
+        on_other_branches=on_other_branches(workspace),
         candidates=sum(note.status == "candidate" for note in notes),
         records=sum(note.status == "record" for note in notes),
         budget=workspace.settings.budget,

@@ -11,6 +11,7 @@ from tiers.index.knowledge import sections_covering
 from tiers.index.places import place_decisions
 from tiers.notes.note import Note
 from tiers.project.paths import Project
+from tiers.review.unmerged import on_other_branches
 from tiers.state.changes import Entry
 from tiers.state.outcomes import Tally
 from tiers.state.sources import Source, count_mentions, count_sessions
@@ -58,6 +59,7 @@ class Provenance:
     changes: list[Entry]
     tally: Tally
     is_hidden: bool
+    is_dropped: bool
     shared_by: Sharer | None
     guard: GuardRecord | None
     repeated: int
@@ -126,7 +128,12 @@ def provenance_of(workspace: Workspace, prefix: str) -> Provenance:
         text, fate, successor = note.text, "live", None
     else:
         assert memory
-        text, fate, successor = memory.text, memory.fate or "deleted by hand", memory.successor
+        text, successor = memory.text, memory.successor
+        is_away = note_id in on_other_branches(workspace)
+        fate = memory.fate or ("on another branch" if is_away else "deleted by hand")
+    changes = state.changes.entries(200, note_id)[::-1]
+    is_lesson = bool(memory and memory.tier == "reflexion")
+    is_workers = any(change.actor in ("worker", "reflect") for change in changes[-1:])
     return Provenance(
         id=note_id,
         text=text,
@@ -137,10 +144,11 @@ def provenance_of(workspace: Workspace, prefix: str) -> Provenance:
         strength=memory.strength if memory else 1.0,
         stale=state.memories.stale_reasons(workspace.project.worktree).get(note_id, ""),
         sources=state.sources.of(note_id),
-        changes=state.changes.entries(200, note_id)[::-1],
+        changes=changes,
         tally=tally,
         shared_by=_sharer_of(workspace.project, note) if note else None,
         is_hidden=bool(note and tally.is_hidden(note.version, workspace.settings)),
+        is_dropped=is_lesson and fate == "superseded" and not successor and is_workers,
         guard=next((g for g in guard_records(workspace) if g.id == note_id), None),
         repeated=sum(rule.times for rule in repeated_rules(workspace) if rule.id == note_id),
         recurrence=_recurrence(workspace, note) if note else None,

@@ -25,6 +25,7 @@ from tiers.project.paths import LONG_WAIT, WORKER_LOCK, Project, require_project
 from tiers.reflexion.mine import Miner
 from tiers.reflexion.prepare import prepare_lessons
 from tiers.review.staleness import find_stale
+from tiers.review.unmerged import on_other_branches
 from tiers.semantic.load import load
 from tiers.session.ingest import ingest, unread
 from tiers.session.locate import project_transcripts, with_subagents
@@ -117,6 +118,7 @@ def _round(
     prepare_for_hooks(workspace, in_foreground)
     _forget_old_hook_files(project)
     _forget_removed_worktrees(workspace)
+    _tell_of_other_branches(workspace)
     tell_once(workspace)
     report_health(project, "worker")
     return learned
@@ -206,6 +208,19 @@ def _forget_removed_worktrees(workspace: Workspace) -> None:
     for name in memories.stale_worktrees() - live:
         with workspace.state.transaction():
             memories.replace_stale_reasons(name, {})
+
+
+def _tell_of_other_branches(workspace: Workspace) -> None:
+    """Say so once for each note, since people go back and forth between branches."""
+    meta, key = workspace.state.meta, "told:other_branches"
+    told = meta.get(key).split()
+    if new := [name for name in on_other_branches(workspace) if name not in told]:
+        meta.set(key, " ".join(told + new))
+        inbox.tell_user(
+            workspace.project,
+            f"Agents on this branch lack what you shared on another ({shorten(', '.join(new), 60)})"
+            ", until you merge or rebase.",
+        )
 
 
 def _tell(project: Project, learned: Learned) -> None:

@@ -8,7 +8,13 @@ from dataclasses import replace
 
 import click
 
-from tiers.learning.jobs.themes import ThemesReply, is_worth_reading, keep_themes, themes_brief
+from tiers.learning.jobs.themes import (
+    ThemesReply,
+    evidence_in,
+    is_worth_reading,
+    keep_themes,
+    themes_brief,
+)
 from tiers.learning.replies import read_reply
 from tiers.learning.thinkers.model import parse_json
 from tiers.review.optimize import Choice, Decision, decide, pick, preview, proposals
@@ -16,7 +22,6 @@ from tiers.review.proposal import AT_ONCE, Proposal, ranked, summary
 from tiers.revision import revising
 from tiers.system.templates import render
 from tiers.text.markup import escape_tags
-from tiers.transient.themes import observations
 from tiers.views.why import fields_of
 from tiers.workspace import Workspace
 
@@ -117,9 +122,10 @@ def optimize_command(
         lines=step_lines(steps, most=50),
         notices=unmatched(here, (given.partition("=")[2] for given in path)),
     )
-    if steps and here.root != here.main:
+    if any(step.verb == "shared" for step in steps):
         result.remarks.append(
-            "What is shared is in this worktree only, until it is committed and merged."
+            "What is shared now goes with git: commit it. Your other branches and worktrees will "
+            "have it once it is merged into them."
         )
     for proposal in (d.proposal for d in decisions if d.choice == "reject"):
         if answers["reject"] and proposal.kind == "share":
@@ -201,7 +207,7 @@ def _described(memory: Workspace, proposal: Proposal) -> dict[str, object]:
 def _propose(answer: str, dry_run: bool) -> Output:
     reply = read_reply(parse_json(answer), ThemesReply)
     with workspace() as memory:
-        found = observations(memory)
+        found = evidence_in(memory)
         with revising(memory, "optimize", dry_run) as revision:
             refusals = keep_themes(revision, found, reply)
         new = [p for p in proposals(memory) if any(n.startswith(p.id) for n in revision.written)]
@@ -212,7 +218,7 @@ def _propose(answer: str, dry_run: bool) -> Output:
 
 def _brief(memory: Workspace, focus: str) -> str:
     parts = [_open_proposals(ranked(_without_guesses(proposals(memory, focus))))]
-    if is_worth_reading(found := observations(memory)):
+    if is_worth_reading(found := evidence_in(memory)):
         evidence = escape_tags(themes_brief(memory, found, _EVIDENCE_TOKENS, has_files=False))
         parts += [render("prompts/themes.md"), _HOW_TO_PROPOSE, evidence]
     return "\n\n".join(parts)

@@ -5,6 +5,7 @@ import re
 
 import pytest
 from records import assistant, bash, edit, failing, user
+from scripted import citing
 from shop import MISSING_YAML
 
 from tiers.system.clock import days_ago
@@ -89,6 +90,20 @@ def test_a_model_finds_a_theme_in_any_wording(team, thinker):
     (brief,), (proposal,) = thinker.asked["themes"], offered(team)
     assert "Write the code." in brief
     assert "-Write the code.\n+Test 401s." in proposal["diff"]
+
+
+@pytest.mark.parametrize("target", [AGENT, "CLAUDE.md", "knowledge"])
+def test_a_rule_that_is_repeated_can_change_one_agent_and_nothing_else(team, thinker, target):
+    team.write("CLAUDE.md", "# Shop\n")
+    said = "the developer agent must always test 401 responses"
+    theme = {"title": "401s are missed", "target": target, "text": "Test 401s."}
+    thinker.extract = lambda brief: citing(brief, said, text=f"{said.capitalize()}.")
+    thinker.themes = lambda brief: [theme | {"evidence": labels(brief, "rule")}]
+    for opening in ("No:", "Again,", "Once more,"):
+        team.say(f"{opening} {said}")
+    assert len(thinker.asked["themes"]) == 1
+    proposed = [p["title"].partition(":")[0] for p in offered(team) + offered(team, "guide")]
+    assert proposed == [f"Change {AGENT}" if target == AGENT else "Add to CLAUDE.md"]
 
 
 @pytest.mark.parametrize(

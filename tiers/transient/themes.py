@@ -22,7 +22,7 @@ from tiers.transient.validate import failed_checks
 from tiers.workspace import Workspace
 
 THEME, KNOWLEDGE = "theme", "knowledge"
-SUGGESTION, REQUEST = "suggestion", "request"
+SUGGESTION, REQUEST, RULE = "suggestion", "request", "rule"
 LEAST_SESSIONS = 3
 _HEADINGS = {
     SUGGESTION: ("suggestions", "suggestions_for_improvement", "improvements"),
@@ -71,7 +71,7 @@ class Theme:
 
 
 def observations(workspace: Workspace) -> list[Observation]:
-    """Return what reflections, lessons, validations and the user's requests have to show."""
+    """Return what reflections, lessons, validations and the user's own words have to show."""
     sources = workspace.state.sources.by_memory()
     said: defaultdict[str, list[Source]] = defaultdict(list)
     for note in workspace.notes("transient"):
@@ -87,7 +87,8 @@ def observations(workspace: Workspace) -> list[Observation]:
         )
     found = [one for kind, items in said.items() for one in _near_identical(kind, items)]
     found = [one for one in found if one.kind != REQUEST or len(one.sources) > 1]
-    return found + [_of_lesson(n, sources[n.id]) for n in _reviewed_lessons(workspace, sources)]
+    of_notes = (_of_note(note, sources[note.id]) for note in _trusted_notes(workspace, sources))
+    return [*found, *of_notes]
 
 
 def saved_themes(workspace: Workspace) -> list[Theme]:
@@ -159,18 +160,19 @@ def _noted_in(note: Note) -> list[tuple[str, str]]:
     ]
 
 
-def _reviewed_lessons(workspace: Workspace, sources: dict[str, list[Source]]) -> list[Note]:
-    """Return those met in several sessions. What only word rules wrote may become no order."""
-    notes = (n for n in workspace.notes("reflexion") if n.details.get("status") != "unreviewed")
+def _trusted_notes(workspace: Workspace, sources: dict[str, list[Source]]) -> list[Note]:
+    """Return the lessons and stated rules of several sessions, but no lesson by word rules."""
+    lessons = (n for n in workspace.notes("reflexion") if n.details.get("status") != "unreviewed")
+    rules = (n for n in workspace.notes("semantic") if n.origin == "stated" and not n.is_decision)
+    notes = (*lessons, *(rule for rule in rules if rule.scope != "user"))
     return [note for note in notes if len({source.session for source in sources[note.id]}) > 1]
 
 
-def _of_lesson(note: Note, sources: list[Source]) -> Observation:
+def _of_note(note: Note, sources: list[Source]) -> Observation:
     text = shorten(re.sub(r"(?m)^#+ .*", "", note.text), 500)
+    kind, quote = ("error", note.title) if note.tier == "reflexion" else (RULE, text)
     by_session = {s.session or s.key: s.at for s in sources}
-    return Observation(
-        "error", text, tuple(_source(s, note.title, at) for s, at in by_session.items())
-    )
+    return Observation(kind, text, tuple(_source(s, quote, at) for s, at in by_session.items()))
 
 
 def _source(session: str, quote: str, at: str) -> Source:

@@ -8,8 +8,10 @@ from functools import partial
 
 import msgspec
 
+from tiers.hosts.instruction_files import instruction_globs
 from tiers.learning.loop import Batch, Effect, Job
 from tiers.notes.compose import name_words
+from tiers.notes.globs import covers
 from tiers.redaction.redact import safe_text
 from tiers.revision import Revision
 from tiers.semantic.instructions import guide_files
@@ -21,6 +23,7 @@ from tiers.transient.themes import (
     KNOWLEDGE,
     LEAST_SESSIONS,
     REQUEST,
+    RULE,
     Observation,
     Theme,
     cite,
@@ -56,7 +59,7 @@ class FindThemes(Job[list[Observation], ThemesReply]):
     reply_type = ThemesReply
 
     def waiting(self) -> list[list[Observation]]:
-        found = observations(self.workspace)
+        found = evidence_in(self.workspace)
         return [found] if is_worth_reading(found) and self._new_sessions(found) else []
 
     def is_due(self, items: list[list[Observation]]) -> bool:
@@ -78,6 +81,16 @@ class FindThemes(Job[list[Observation], ThemesReply]):
 
     def _new_sessions(self, found: list[Observation]) -> set[str]:
         return _sessions(found) - set(json.loads(self.workspace.state.meta.get(_SEEN) or "[]"))
+
+
+def evidence_in(workspace: Workspace) -> list[Observation]:
+    """Return the observations. A rule is known to all, and so can only bear on one agent's file."""
+    has_agents = any(map(_is_for_one, guide_files(workspace.project)))
+    return [one for one in observations(workspace) if one.kind != RULE or has_agents]
+
+
+def _is_for_one(target: str) -> bool:
+    return any(covers(glob, target) for glob in instruction_globs("agents", "skills"))
 
 
 def is_worth_reading(found: list[Observation]) -> bool:
@@ -140,6 +153,7 @@ def _checked(given: FoundTheme, cited: list[Observation], files: dict[str, str])
     else:
         # What the user asks for each time must not become what an agent does unasked.
         cited = [one for one in cited if one.kind != REQUEST]
+        cited = [one for one in cited if one.kind != RULE or _is_for_one(target)]
         if target != KNOWLEDGE and target not in files:
             raise ValueError("has a target that is not listed")
         if not 0 < len(text) <= _LONGEST_CHANGE:

@@ -17,6 +17,7 @@ from tiers.semantic.operation import STATED
 from tiers.state.sources import count_mentions
 from tiers.system.files import read_text
 from tiers.text.width import shorten
+from tiers.transient.themes import saved_themes
 
 _GUIDES = instruction_globs("main", "rules", "agents", "skills")
 
@@ -50,9 +51,13 @@ def outdated_guidance(survey: Survey) -> Iterator[Proposal]:
 def repeated_rules(survey: Survey) -> Iterator[Proposal]:
     """Propose to add an often repeated rule to an instruction file, for those without Tiers."""
     root = Path(survey.project.root)
+    # A theme has found a better place for these.
+    placed = {s.quote for theme in saved_themes(survey.workspace) for s in theme.sources}
     for note in survey.knowledge:
         is_repeated = count_mentions(survey.sources[note.id]) >= survey.settings.promote_mentions
         if not is_repeated or note.origin != STATED or note.scope == "user" or note.paths:
+            continue
+        if shorten(note.text, 400) in placed:
             continue
         guides = files_for_new_rule(note.agents)
         name = next((name for name in guides if (root / name).is_file()), None)

@@ -79,19 +79,24 @@ class Steps:
     """What the hooks and git would have known of the steps that were done, for each branch."""
 
     def __init__(self, root):
-        self.root, self.passed, self.changed = root, defaultdict(list), defaultdict(set)
+        self.root, self.runs, self.changed = root, defaultdict(list), defaultdict(set)
 
     def note(self, branch, tool, given, failed, output):
         name = given.get("file_path", "").removeprefix(f"{self.root}/")
         if tool in ("Edit", "Write") and not failed:
             self.changed[branch].add(name)
             if has_code([name]):
-                self.passed[branch].clear()
-        elif tool == "Bash" and not has_failed(given.get("command", ""), output, is_error=failed):
-            self.passed[branch] += commands_in(given.get("command", ""))
+                self.runs[branch].clear()
+        elif tool == "Bash":
+            line = given.get("command", "")
+            self.runs[branch].append((line, has_failed(line, output, is_error=failed)))
 
     def owed(self, branch, hit):
-        passed = needs_met(hit.guard.needs, [*self.passed[branch], *hit.earlier])
+        passed = set()
+        for line, failed in self.runs[branch]:
+            met = needs_met(hit.guard.needs, commands_in(line), in_part=failed)
+            passed = passed - met if failed else passed | met
+        passed |= needs_met(hit.guard.needs, hit.earlier)
         return missing(hit.guard, passed, sorted(self.changed[branch]))
 
 

@@ -61,6 +61,7 @@ def what_was_learned(project: Project, learned: Learned) -> tuple[list[str], lis
         ranked = most_repeated(workspace, {step.memory for step in learned.steps})
         has_model = workspace.settings.thinker != "rules"
         inherited = _inherited(workspace)
+        is_unread = has_model and workspace.state.messages.count_for_model()
     knowledge = [(n, times) for n, times in ranked if n.tier == "semantic" and not n.is_decision]
     lines = [styled("Every agent now starts with:", bold=True)] if knowledge else []
     for note, sessions in knowledge[:_MOST_SHOWN]:
@@ -71,11 +72,15 @@ def what_was_learned(project: Project, learned: Learned) -> tuple[list[str], lis
     if decisions := sum(note.is_decision for note, _ in ranked):
         lines.append(f"{counted(decisions, 'decision')} will come with the code; see `tiers list`.")
     if fixes := sum(note.tier == "reflexion" and not lacking_fix(note) for note, _ in ranked):
-        lines.append(f"It also has the fix for {counted(fixes, 'error')}.")
+        lines.append(f"It also has the fix for {counted(fixes, 'error')}; see `tiers list`.")
     if guarded := [note for note, _ in ranked if note.guard]:
         lines.append(styled("Agents are stopped, and may try again, before:", bold=True))
         lines += [f"  {dim(note.id)}  {fitted(str(note.guard), 13)}" for note in guarded]
     remarks = [] if has_model else [MODEL_HINT]
+    if is_unread:
+        remarks.append(
+            "The model reads your past when a session next starts; `tiers upkeep` does it now."
+        )
     if ranked and learned.change:
         undo = f"Drop one with `tiers forget ID`, or all with `tiers undo {learned.change}`."
         remarks = [undo, *remarks]

@@ -95,6 +95,11 @@ def test_declining_is_remembered(past):
     assert past.json("status")["spend"]["calls"] == 0
 
 
+def test_without_a_terminal_init_says_when_a_chosen_model_will_read(past):
+    assert "`tiers upkeep` does it now" in past.run("init", "--thinker", "claude").stderr
+    assert "not yet read by it → tiers upkeep" in past.run("status").stdout
+
+
 def test_without_a_terminal_nothing_is_switched_on(past):
     assert "--thinker claude" in past.run("init").stderr
     assert "--thinker claude" in past.run("status").stdout

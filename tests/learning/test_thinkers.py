@@ -233,3 +233,12 @@ def test_a_clients_answer_is_found_among_other_output(monkeypatch, form):
         done = Finished(0, form % json.dumps(printed), "")
         monkeypatch.setattr(thinker.client, "run_client", lambda *_, done=done, **__: done)
         assert thinker.ask(Settings(), Request("", "", {}), Usage()) == {"a": 1}
+
+
+def test_a_call_that_is_under_way_has_not_failed(shop):
+    with shop.open() as workspace:
+        calls = workspace.state.calls
+        calls.begin("openai")
+        assert str(calls.totals(1)) == "1 call, 0 tokens"
+        calls.begin("openai")
+        assert calls.totals(1).failed == 1

@@ -72,10 +72,8 @@ def _picks_tests(run: Command, words: list[str]) -> bool:
     """Whether a run takes fewer tests than the words that it meets ask for."""
     if not any(sign in word for word in words for sign in _OF_TESTS):
         return False
-    options = {
-        word.replace(":", "=").partition("=")[0] for word in run.arguments if word not in words
-    }
-    if options & _PICKING:
+    added = (word for word in run.arguments if word not in words)
+    if any(word.replace(":", "=").partition("=")[0] in _PICKING for word in added):
         return True
     # Where the need names a part itself, one more only adds to it.
     return any(map(_is_part, run.arguments)) and not any(map(_is_part, words[1:]))

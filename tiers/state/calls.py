@@ -18,7 +18,7 @@ class CallTotals:
     dollars: float
 
     def __str__(self) -> str:
-        text = f"{self.calls} calls"
+        text = "1 call" if self.calls == 1 else f"{self.calls} calls"
         if self.failed:
             text += f" ({self.failed} failed)"
         text += f", {self.input_tokens + self.output_tokens:,} tokens"
@@ -47,8 +47,11 @@ class Calls(Queries):
     def totals(self, days: int) -> CallTotals:
         """Return the calls of the last days by UTC, today included."""
         since = (datetime.now(UTC) - timedelta(days=days - 1)).date().isoformat()
+        # The latest call counts as interrupted while it is still under way.
+        is_under_way = "error = 'interrupted' AND rowid = (SELECT max(rowid) FROM calls)"
         row = self._db.execute(
-            "SELECT count(*) AS calls, count(nullif(error, '')) AS failed, "
+            f"SELECT count(*) AS calls, count(iif({is_under_way}, NULL, nullif(error, ''))) "
+            "AS failed, "
             "coalesce(sum(input_tokens), 0) AS input_tokens, "
             "coalesce(sum(output_tokens), 0) AS output_tokens, total(dollars) AS dollars "
             "FROM calls WHERE at >= ?",

@@ -14,7 +14,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from tiers.notes.kinds import Scope
-from tiers.project.paths import Project, require_project
+from tiers.project.paths import Project, find_project, require_project
 from tiers.system.errors import TiersError
 from tiers.workspace import Workspace, opened
 
@@ -74,6 +74,12 @@ def workspace() -> Iterator[Workspace]:
     here = project()
     with keeping_current(here, say), opened(here) as memory:
         yield memory
+
+
+def project_to_read() -> Project:
+    """Return the project, even before `init`, if a team has committed notes to it."""
+    here = find_project(os.getcwd())
+    return here if os.path.isdir(here.store) else project()
 
 
 def brief_of(write: Callable[[Workspace], str]) -> Output:

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import os
-
 import click
 
-from tiers.project.paths import find_project
 from tiers.review.lint import lint
 from tiers.setup.doctor import examine
 from tiers.text.clean import clean
 from tiers.workspace import opened
 
-from .common import json_option, project, workspace
+from .common import json_option, project_to_read, workspace
 from .output import Output, counted, dim, styled
 
 _COLOURS = {"ok": "green", "note": "yellow", "warning": "yellow", "problem": "red", "error": "red"}
@@ -44,8 +41,8 @@ def lint_command() -> Output:
 
     Exits 1 on an error. It is offline, and works in a fresh clone without `init`, as in CI.
     """
-    here = find_project(os.getcwd())
-    with opened(here if os.path.isdir(here.store) else project()) as memory:
+    here = project_to_read()
+    with opened(here) as memory:
         problems = lint(memory)
     lines = []
     for problem in problems:

@@ -14,9 +14,9 @@ from tiers.state.sources import Source
 from tiers.text.width import shorten
 from tiers.views.guards import GuardRecord, Meeting, met_by
 from tiers.views.why import Provenance, described, notes_about, provenance_of
-from tiers.workspace import Workspace
+from tiers.workspace import Workspace, opened
 
-from .common import complete_id, json_option, workspace
+from .common import complete_id, json_option, project_to_read
 from .output import Output, counted, dim, fitted, minute, styled
 
 _MOST_SOURCES = 10
@@ -36,7 +36,7 @@ def why_command(memory_id: str | None, line: str | None) -> Output:
     """
     if (memory_id is None) == (line is None):
         raise click.UsageError("Give either an ID or a path, or --command.")
-    with workspace() as memory:
+    with opened(project_to_read()) as memory:
         if memory_id is None:
             meeting = met_by(memory, line or "")
             return Output(meeting, _meeting_lines(meeting))

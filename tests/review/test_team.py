@@ -45,6 +45,16 @@ def test_forgetting_a_shared_note_says_whom_it_reaches(shop):
     assert "team" not in shop.run("forget", "tag").stderr
 
 
+def test_why_answers_in_a_clone_before_init_and_turns_nothing_on(bare):
+    bare.write("tax.py", "RATE = 20\n")
+    bare.write(".memory/knowledge/a.md", "---\nid: rate\nsymbols: [RATE]\n---\nIt is the law.\n")
+    bare.commit()
+    for about in ("tax.py", "rate"):
+        assert "It is the law." in bare.run("why", about).stdout
+    assert "run `tiers init`" in bare.run("status", code=1).stderr
+    assert not bare.git("status", "--porcelain")
+
+
 def test_init_shows_what_is_inherited(bare):
     bare.write(".memory/knowledge/a.md", "Prices are integer cents.\n")
     bare.write(".memory/knowledge/b.md", "---\nguard: npm\nstrict: true\n---\nUse pnpm.\n")

@@ -17,11 +17,10 @@ from table import table
 
 from tiers.guards.arming import arm_guards
 from tiers.guards.check import hits_for_command
-from tiers.guards.steps import has_code, missing, needs_met
+from tiers.guards.steps import Run, has_code, missing, needs_met
 from tiers.hosts.claude import project_folder
 from tiers.learning.jobs import JOBS, WriteLessons
 from tiers.project.settings import save_setting
-from tiers.text.shell_line import commands_in
 from tiers.text.symptoms import has_failed
 from tiers.worker.run import upkeep
 from tiers.workspace import opened
@@ -89,13 +88,14 @@ class Steps:
                 self.runs[branch].clear()
         elif tool == "Bash":
             line = given.get("command", "")
-            self.runs[branch].append((line, has_failed(line, output, is_error=failed)))
+            failed = has_failed(line, output, is_error=failed)
+            self.runs[branch].append(Run(line, output, has_failed=failed))
 
     def owed(self, branch, hit):
         passed = set()
-        for line, failed in self.runs[branch]:
-            met = needs_met(hit.guard.needs, commands_in(line), in_part=failed)
-            passed = passed - met if failed else passed | met
+        for run in self.runs[branch]:
+            met = run.settles(hit.guard.needs)
+            passed = passed - met if run.has_failed else passed | met
         passed |= needs_met(hit.guard.needs, hit.earlier)
         return missing(hit.guard, passed, sorted(self.changed[branch]))
 

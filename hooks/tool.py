@@ -44,12 +44,14 @@ def _has_failed(event: AfterTool) -> bool:
 def _note_step(agent: Agent, event: AfterTool, has_failed: bool) -> None:
     if not (guards := [guard for guard in agent.watch().guards if guard.needs]):
         return
-    from tiers.guards.steps import note_edits, note_run
+    from tiers.guards.steps import Run, note_edits, note_run
 
     if event.is_edit:
         note_edits(agent.project, event.files)
     else:
-        note_run(agent.project, guards, event.command, has_failed)
+        has_exit_code = event.outcome != "unknown"
+        run = Run(event.command, event.output, has_failed=has_failed, has_exit_code=has_exit_code)
+        note_run(agent.project, guards, run)
 
 
 def _lessons_for(agent: Agent, event: AfterTool) -> str:

@@ -103,6 +103,36 @@ def test_a_run_of_some_tests_is_not_a_run_of_all(shop, need, line, is_done):
     assert bool(shop.before("git push")) != is_done
 
 
+@pytest.mark.parametrize(
+    ("line", "output", "is_done"),
+    [
+        ('make check >log 2>&1; echo "exit=$?"', "exit=1", False),
+        ("make check &>/dev/null || true", "", False),
+        ("timeout 60 make check 2>&1 | head -3", "collecting", False),
+        ("(cd web; make check) | grep -c warning", "0", False),
+        ("make check | tail -3 >log", "", False),
+        ("said=$(make check); echo done", "done", False),
+        ("make check &", "", False),
+        ("make check >log 2>&1", "", True),
+        ("make check >log 2>&1; tail -1 log", "3 passed", True),
+        ("make check 2>&1 | grep passed", "\x1b[32m3 passed\x1b[0m", True),
+        ("make check 2>&1 | tee log | tail -3", "built in 2s", True),
+        ("make check 2>&1 | head -20", "", True),
+    ],
+)
+def test_a_run_whose_result_is_hidden_is_no_pass(shop, line, output, is_done):
+    shop.run("remember", *VERIFY)
+    shop.succeed(line, output)
+    assert bool(shop.before("git push")) != is_done
+
+
+def test_a_run_that_goes_on_in_the_background_is_no_pass(shop):
+    shop.run("remember", *VERIFY)
+    call = {"tool_name": "Bash", "tool_input": {"command": "make check"}}
+    shop.hook("PostToolUse", **call, tool_response={"stdout": "", "backgroundTaskId": "b1"})
+    assert shop.before("git push")
+
+
 @pytest.mark.parametrize("line", ["pytest", "pytest tests/test_a.py"])
 def test_a_failure_voids_an_earlier_pass(shop, line):
     shop.run("remember", "Test first.", "--guard-before=git push", "--needs=pytest")
@@ -163,7 +193,7 @@ def test_a_line_of_the_guide_is_offered_as_a_step(shop):
     shop.write("CLAUDE.md", "- Run `git fsck` before opening a PR.\n")
     (offered,) = [p for p in shop.json("optimize")["proposals"] if p["kind"] == "guard"]
     shop.run("optimize", "--accept", offered["id"])
-    assert "`git fsck` has not passed" in shop.before("gh pr create")
+    assert "`git fsck` has not been seen to pass" in shop.before("gh pr create")
 
 
 @pytest.mark.parametrize(("need", "code"), [("make verify", 0), ("make made-up", 1)])

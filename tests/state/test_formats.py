@@ -58,7 +58,10 @@ def test_format_3_keeps_its_sessions_decisions_and_steps(bare, home):
     bare.write("money.py", "def round_half(cents):\n    return cents\n")
     assert len(bare.json("why", "money.py")["memories"]) == 2
     assert "Export the invoices" in bare.run("history", "--list").stdout
-    assert "`make verify` has not passed" in bare.json("why", "--command", "git push")["reason"]
+    assert (
+        "`make verify` has not been seen to pass"
+        in bare.json("why", "--command", "git push")["reason"]
+    )
     assert bare.sql("SELECT count(*) FROM commits") == [(1,)]
 
 

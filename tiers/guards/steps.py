@@ -32,7 +32,40 @@ _PICKING = frozenset(
     "-k -m -t -g -run --grep --filter --testNamePattern --test-name-pattern --tests --lf "
     "--last-failed --deselect --ignore --changed --onlyChanged -only-testing".split()
 )
+_KEEP_ENDING = frozenset(("tail", "tee", "cat"))
 _SETTINGS = (".json", ".toml", ".ini", ".cfg", ".yml", ".yaml", ".xml", ".xcodeproj")
+
+
+class Run:
+    """A line of shell that has ended."""
+
+    def __init__(
+        self, line: str, output: str, *, has_failed: bool, has_exit_code: bool = True
+    ) -> None:
+        self.line = line
+        self.output = output
+        self.has_failed = has_failed
+        self.has_exit_code = has_exit_code
+
+    def settles(self, needs: dict[str, list[list[str]]]) -> set[str]:
+        """Return the needs that it shows to have passed, or, if it failed, to be owed again."""
+        from tiers.text.shell_line import commands_in
+
+        commands = commands_in(self.line)
+        if self.has_failed:
+            return needs_met(needs, commands, in_part=True)
+        return needs_met(needs, [command for command in commands if self._shows_pass(command)])
+
+    def _shows_pass(self, command: Command) -> bool:
+        """No sign of failure proves nothing where the exit code and the last lines are hidden."""
+        # `head` has cut nothing from no output.
+        harmless = _KEEP_ENDING if self.output.strip() else _KEEP_ENDING | {"head"}
+        if (self.has_exit_code and command.decides_status) or command.readers <= harmless:
+            return True
+        from tiers.text.clean import clean
+        from tiers.text.summaries import reports_a_pass
+
+        return reports_a_pass(clean(self.output))
 
 
 def note_edits(project: Project, paths: list[str]) -> None:
@@ -45,14 +78,15 @@ def has_code(names: Iterable[str]) -> bool:
     return any(not os.path.isabs(name) and not name.endswith(PROSE) for name in names)
 
 
-def note_run(project: Project, guards: list[Armed], line: str, has_failed: bool) -> None:
+def note_run(project: Project, guards: list[Armed], run: Run) -> None:
     """Note the needs that a line met. If it failed, in part or whole, earlier passes are void."""
-    needs = {need: ways for g in guards for need, ways in g.needs.items() if may_run(line, ways)}
+    needs = {
+        need: ways for g in guards for need, ways in g.needs.items() if may_run(run.line, ways)
+    }
     if needs:
-        from tiers.text.shell_line import commands_in
-
-        at, met = 0 if has_failed else time.time(), needs_met(needs, commands_in(line), has_failed)
-        try_to_write(_file(project), "".join(f"{at} {need}\n" for need in met), append=True)
+        at = 0 if run.has_failed else time.time()
+        noted = "".join(f"{at} {need}\n" for need in run.settles(needs))
+        try_to_write(_file(project), noted, append=True)
 
 
 def needs_met(
@@ -108,7 +142,7 @@ def missing(guard: Armed, passed: set[str], changed: Sequence[str]) -> list[str]
     if guard.scope and not any(covers(glob, name) for glob in guard.scope for name in changed):
         return []
     unmet = (need for need in guard.needs if need not in passed)
-    found = [f"`{need}` has not passed in full since the last edit" for need in unmet]
+    found = [f"`{need}` has not been seen to pass in full since the last edit" for need in unmet]
     globs = guard.needs_paths
     if globs and not any(covers_anywhere(glob, name) for glob in globs for name in changed):
         found.append(f"{' or '.join(f'`{glob}`' for glob in globs)} has not changed with this work")

@@ -12,11 +12,15 @@ from tiers.text.shell_syntax import Parser, Script, TooComplexError, decode, des
 from tiers.text.shell_wrappers import ASSIGNMENT, run_by
 
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from tree_sitter import Node
 
 MAX_CHARACTERS = 200_000
 MAX_COMMANDS = 2_000
 MAX_DEPTH = 40
+# Keeps the reading of a long pipeline linear.
+_MOST_READERS = 8
 
 _CHAINS = ("list", "pipeline", "redirected_statement", "negated_command")
 _SIMPLE = (
@@ -65,7 +69,8 @@ class Command:
     `prefix` are the words that wrap it or set its environment, and `stdin`
     is the text of its heredoc. It `decides_status` if the line cannot pass unless it does, and
     `hides_errors` if its error output is thrown away. `follows` is the `|`, `||` or `&&` before it,
-    if any. It `is_wrapper` if it is only there to run the next, as `sudo` is.
+    if any. `readers` are the programs that its output is piped through, with "" for wherever else
+    it is sent, such as a file. It `is_wrapper` if it only runs the next, as `sudo` does.
     """
 
     def __init__(
@@ -78,6 +83,7 @@ class Command:
         decides_status: bool = True,
         hides_errors: bool = False,
         follows: str = "",
+        readers: frozenset[str] = frozenset(),
     ) -> None:
         self.program = program.rpartition("/")[2]
         self.has_folder = "/" in program
@@ -87,6 +93,7 @@ class Command:
         self.decides_status = decides_status
         self.hides_errors = hides_errors
         self.follows = follows
+        self.readers = readers
         self.is_wrapper = False
 
     def inner(self, at: int) -> Command:
@@ -143,10 +150,14 @@ class _Context(NamedTuple):
     hides_output: bool = False
     hides_errors: bool = False
     follows: str = ""
+    readers: frozenset[str] = frozenset()
     depth: int = 0
 
     def forked(self) -> _Context:
         return self._replace(prefix=list(self.prefix))
+
+    def read_by(self, *readers: str) -> _Context:
+        return self._replace(readers=self.readers.union(readers))
 
 
 class _Stage:
@@ -178,6 +189,15 @@ def _stages(statement: Node) -> list[_Stage]:
         elif node.is_named and node.type != "comment":
             stages.append(_Stage(node, negated=negated))
     return stages
+
+
+def _readers(script: Script, stages: list[_Stage], at: int) -> Iterator[str]:
+    """Yield the programs that come after one stage of a pipeline."""
+    for before, stage in pairwise(stages[at : at + _MOST_READERS + 1]):
+        if before.operator not in _PIPES:
+            return
+        name = None if stage.redirections else stage.node.child_by_field_name("name")
+        yield script.word(name.start_byte, name.end_byte)[0] if name else ""
 
 
 def _spans(script: Script, nodes: list[Node]) -> list[tuple[int, int]]:
@@ -238,7 +258,7 @@ class _Reader:
             background = index + 1 < len(children) and children[index + 1].type == "&"
             decides = context.decides_status and index == last and not background
             inner = context._replace(decides_status=decides, depth=context.depth + 1)
-            self._statement(script, child, inner)
+            self._statement(script, child, inner.read_by("") if background else inner)
         self._simple(script, loose, context)
 
     def _statement(self, script: Script, statement: Node, context: _Context) -> None:
@@ -256,6 +276,7 @@ class _Reader:
             inner = context._replace(decides_status=decides, follows=follows.replace("|&", "|"))
             if pipes:
                 inner = inner.forked()._replace(hides_output=False)
+                inner = inner.read_by(*_readers(script, stages, index))
             if piped is not None:
                 inner = inner.forked()._replace(stdin="")
             command = self._stage(script, stage, inner, piped or "")
@@ -346,7 +367,7 @@ class _Reader:
     def _substitute(self, scripts: list[bytes], context: _Context) -> None:
         for source in scripts:
             inner = context.forked()._replace(stdin="", decides_status=False, hides_output=False)
-            self.script(source, inner)
+            self.script(source, inner.read_by(""))
 
     def _run(self, words: list[str], context: _Context, piped: str) -> Command | None:
         """Record a command, and all that it runs in its turn."""
@@ -365,6 +386,7 @@ class _Reader:
             decides_status=context.decides_status,
             hides_errors=context.hides_errors,
             follows=context.follows,
+            readers=context.readers,
         )
         self.commands.append(command)
         if command.program in ("export", "source", "."):
@@ -404,9 +426,9 @@ def _redirected(context: _Context, descriptor: str, operator: str, target: str) 
     if operator == ">&" and target.isdigit():
         hidden = {"1": context.hides_output, "2": context.hides_errors}.get(target, False)
     elif operator.startswith("&") or (operator == ">&" and not descriptor):
-        return context._replace(hides_output=hidden, hides_errors=hidden)
+        return context._replace(hides_output=hidden, hides_errors=hidden).read_by("")
     if descriptor == "2":
         return context._replace(hides_errors=hidden)
     if descriptor in ("", "1"):
-        return context._replace(hides_output=hidden)
+        return context._replace(hides_output=hidden).read_by("")
     return context

@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from tiers.hosts.hook_events import HookEvent
+    from tiers.hosts.hook_events import HookEvent, Outcome
     from tiers.project.paths import Project
 
 # For each tool that edits: the keys of its path and of its new text.
@@ -47,6 +47,12 @@ class ClaudeHook(Hook):
         if not path:
             return []
         return [Edit(path, added, removed, is_partial=payload["tool_name"] != "Write")]
+
+    def result(self, payload: dict[str, Any]) -> tuple[str, Outcome]:
+        # A command that goes on in the background has not passed yet.
+        if text_at(payload, "tool_response", "backgroundTaskId"):
+            return "", "ignored"
+        return super().result(payload)
 
     def has_written_since(self, project: Project, seconds: float) -> bool:
         folder = project_folder(project.root)

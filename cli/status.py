@@ -144,7 +144,7 @@ def _model(status: Status) -> Iterator[str]:
         yield f"none, so most corrections and habits are missed{remedy}"
         return
     yield f"{status.thinker}: {status.spend} in 30 days"
-    if status.token_share is not None:
+    if status.token_share:
         yield f"learning has used {status.token_share:.2%} as many tokens as the sessions it read"
     if status.messages_waiting:
         yield f"{counted(status.messages_waiting, 'message')} not yet read by it" + dim(

@@ -139,6 +139,13 @@ def test_calls_are_batched_capped_and_metered(shop, model):
     assert (spend["calls"], spend["input_tokens"], spend["output_tokens"]) == (1, 70, 7)
 
 
+def test_the_end_of_a_session_leaves_none_of_its_messages_waiting(shop, model):
+    shop.configure(**model.settings)
+    shop.hook("SessionEnd", transcript_path=str(shop.transcript(user(ASIDE))))
+    shop.settle()
+    assert any(ASIDE in brief for brief in model.briefs)
+
+
 def test_the_brief_has_the_summary_context_and_memories_but_no_tool_output_or_secret(shop, model):
     shop.run("remember", "The ledger service is written in Go.")
     path = shop.transcript(user("Start on exports."), assistant("Started."))
@@ -239,6 +246,6 @@ def test_a_call_that_is_under_way_has_not_failed(shop):
     with shop.open() as workspace:
         calls = workspace.state.calls
         calls.begin("openai")
-        assert str(calls.totals(1)) == "1 call, 0 tokens"
+        assert str(calls.totals(1)) == "1 call"
         calls.begin("openai")
         assert calls.totals(1).failed == 1

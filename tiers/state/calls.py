@@ -21,7 +21,9 @@ class CallTotals:
         text = "1 call" if self.calls == 1 else f"{self.calls} calls"
         if self.failed:
             text += f" ({self.failed} failed)"
-        text += f", {self.input_tokens + self.output_tokens:,} tokens"
+        # Some servers report no usage.
+        if tokens := self.input_tokens + self.output_tokens:
+            text += f", {tokens:,} tokens"
         if self.dollars:
             text += f", ${self.dollars:.2f}"
         return text

@@ -44,6 +44,10 @@ class ExtractKnowledge(Job[Turn, ExtractionReply]):
     def is_due(self, turns: list[Turn]) -> bool:
         if self._failed or len(turns) >= self.workspace.settings.batch_turns:
             return True
+        # No more will come from a session that is over, and nothing may wake the worker again.
+        sessions = map(self.workspace.state.sessions.get, {turn.transcript for turn in turns})
+        if any(session and session.is_over for session in sessions):
+            return True
         for turn in turns:
             if datetime.now(UTC) - datetime.fromisoformat(turn.at) > _LONGEST_WAIT:
                 return True

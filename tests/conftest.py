@@ -91,13 +91,13 @@ def forked_commands(request, monkeypatch):
 
 def processes_of(folder):
     found = []
-    for path in Path("/proc").glob("[0-9]*/cmdline"):
+    for path in Path("/proc").glob("[0-9]*"):
         try:
-            line = path.read_bytes()
+            line = (path / "cmdline").read_bytes()
         except OSError:
             continue
         if b"tiers.worker" in line and f"{folder}/".encode() in line:
-            found.append(int(path.parent.name))
+            found.append(int(path.name))
     return found
 
 

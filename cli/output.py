@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from tiers.worker.learn import Learned
 
 _MOST_STEPS = 12
-_ORDER = ("learned", "promoted", "recorded", "shared")
+_ORDER = ("retired", "learned", "promoted", "recorded", "shared")
 
 
 @dataclass
@@ -138,7 +138,7 @@ def model_progress() -> Iterator[Callable[[int, int], None]]:
 
 
 def step_lines(steps: Sequence[Step], most: int = _MOST_STEPS, indent: str = "") -> Iterator[str]:
-    """Yield the steps of a change, beginning with those that made something load or apply."""
+    """Yield the steps of a change, beginning with those that changed what loads or applies."""
     ranked = sorted(steps, key=lambda s: _ORDER.index(s.verb) if s.verb in _ORDER else len(_ORDER))
     width = max((len(step.verb) for step in ranked[:most]), default=0)
     for step in ranked[:most]:

@@ -1,6 +1,9 @@
 """What goes to a team, what a teammate is told, and contradictions that a model has found."""
 
+from datetime import date, timedelta
 from pathlib import Path
+
+from records import user
 
 from tiers.hosts.claude import project_folder
 
@@ -15,6 +18,14 @@ def test_sharing_leaves_the_chat_out_and_names_the_guard(shop):
     (memory,) = shop.memories("active")
     assert (memory["scope"], "Bob" in Path(memory["path"]).read_text()) == ("shared", False)
     assert "Bob" in shop.run("why", name).stdout
+
+
+def test_the_review_dates_a_rule_by_when_it_was_said_not_learned(shop):
+    day = (date.today() - timedelta(days=7)).isoformat()
+    shop.transcript(user("From now on, always use pnpm.", timestamp=f"{day}T10:00:00.000Z"))
+    shop.run("upkeep")
+    (share,) = shop.json("optimize")["proposals"]
+    assert share["evidence"][0].startswith(f"Said on {day}")
 
 
 def test_a_branch_that_lacks_what_you_shared_says_so_once(shop):

@@ -112,4 +112,5 @@ class Survey:
         count = count_mentions(self.sources[note.id])
         times = f"Said {count} times, first on" if count > 1 else "Said on"
         quote = f": “{shorten(note.quote, 200)}”" if note.quote else "."
-        return f"{times} {note.created}{quote}"
+        days = [source.at[:10] for source in self.sources[note.id] if source.at]
+        return f"{times} {min(days, default=note.created)}{quote}"

@@ -47,7 +47,7 @@ def rules_to_share(survey: Survey) -> Iterator[Proposal]:
             yield Proposal(
                 kind="share",
                 subject=note.id,
-                title=f"Share: {shorten(note.text, 200)}",
+                title=f"Share: {shorten(note.text, 500)}",
                 evidence=(survey.said(note), *filter(None, [guard_warning(note), doubt])),
                 risk="medium" if doubt else "low",
                 effect=Move(note, "shared"),
@@ -135,7 +135,7 @@ def candidates_to_load(survey: Survey) -> Iterator[Proposal]:
         yield Proposal(
             kind="load",
             subject=note.id,
-            title=f"Load at every spawn: {shorten(note.text, 200)}",
+            title=f"Load at every spawn: {shorten(note.text, 500)}",
             evidence=(why, survey.said(note)),
             risk="medium",
             effect=Load(note),

@@ -32,7 +32,6 @@ _PICKING = frozenset(
     "-k -m -t -g -run --grep --filter --testNamePattern --test-name-pattern --tests --lf "
     "--last-failed --deselect --ignore --changed --onlyChanged -only-testing".split()
 )
-_KEEP_ENDING = frozenset(("tail", "tee", "cat"))
 _SETTINGS = (".json", ".toml", ".ini", ".cfg", ".yml", ".yaml", ".xml", ".xcodeproj")
 
 
@@ -54,14 +53,20 @@ class Run:
         commands = commands_in(self.line)
         if self.has_failed:
             return needs_met(needs, commands, in_part=True)
-        return needs_met(needs, [command for command in commands if self._shows_pass(command)])
+        shown = [command for command in commands if self._shows_result(command)]
+        if shown != commands and self._reports_a_pass():
+            shown = commands
+        return needs_met(needs, shown)
 
-    def _shows_pass(self, command: Command) -> bool:
+    def _shows_result(self, command: Command) -> bool:
         """No sign of failure proves nothing where the exit code and the last lines are hidden."""
+        from tiers.text.programs import KEEP_THE_END
+
         # `head` has cut nothing from no output.
-        harmless = _KEEP_ENDING if self.output.strip() else _KEEP_ENDING | {"head"}
-        if (self.has_exit_code and command.decides_status) or command.readers <= harmless:
-            return True
+        harmless = KEEP_THE_END if self.output.strip() else KEEP_THE_END | {"head"}
+        return (self.has_exit_code and command.decides_status) or command.readers <= harmless
+
+    def _reports_a_pass(self) -> bool:
         from tiers.text.clean import clean
         from tiers.text.summaries import reports_a_pass
 

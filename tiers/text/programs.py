@@ -23,6 +23,8 @@ _GIT_LOOKS = frozenset(
 )
 # After a pipe, these too only pass on what they are given.
 _FILTERS = _LOOKERS | frozenset("tee column more yq paste fold xcpretty xcbeautify".split())
+# After a pipe, these leave the end of the output, which is where a run sums itself up.
+KEEP_THE_END = frozenset(("tail", "tee", "cat"))
 _SCENERY = frozenset(
     "cd export unset echo printf set source . : sleep true exit break continue pushd popd "
     "Set-Location Push-Location Pop-Location Start-Sleep Write-Host Write-Output".split()

@@ -13,7 +13,7 @@ from tiers.redaction.redact import safe_text
 from tiers.system.files import PROSE, is_within
 from tiers.text.clean import clean
 from tiers.text.markdown import split_sentences
-from tiers.text.programs import all_commands, looks, main_commands, only_looks
+from tiers.text.programs import KEEP_THE_END, all_commands, looks, main_commands, only_looks
 from tiers.text.shell_line import Command
 from tiers.text.summaries import reports_a_pass
 from tiers.text.width import shorten
@@ -36,8 +36,6 @@ _TEST_RUN = re.compile(
     r"|(?:go|cargo|make|mvnw?|gradlew?|dotnet|npm|pnpm|yarn|bun|mise|deno|swift|just|turbo|playwright"
     r"|xcodebuild|manage\.py)\b.*\b(?:test|check|verify))\b"
 )
-# After a pipe, these leave the end of the output, which is where a run sums itself up.
-_KEEP_THE_END = ("tail", "tee", "cat")
 _EDIT, _GREEN, _RED, _CUT, _CLAIMED = "edit", "green", "red", "cut", "claimed"
 _DELEGATED, _NO_RUN = "delegated", "no test was run"
 
@@ -104,7 +102,7 @@ def _happening(attempt: Attempt, root: str) -> str:
     commands = all_commands(call.subject)
     after = commands[max(n for n, command in enumerate(commands) if _runs_tests(command)) + 1 :]
     filters = list(takewhile(lambda command: command.follows == "|", after))
-    if any(command.program not in _KEEP_THE_END for command in filters):
+    if any(command.program not in KEEP_THE_END for command in filters):
         return _CUT
     # What failed may be a later command on the line.
     is_others = len(after) > len(filters) and reports_a_pass(output)
